@@ -1,0 +1,1 @@
+"""The `cullproof` command: demos, the viewer, and reports."""

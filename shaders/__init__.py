@@ -1,0 +1,1 @@
+"""GLSL 330 sources, installed as `renderer.shaders`."""

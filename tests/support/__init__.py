@@ -1,0 +1,1 @@
+"""What tests share: builders, slow twins of fast routines, and access to outside tools."""
