@@ -1,0 +1,27 @@
+"""Bounds, frusta, validated meshes and animated models. Nothing here needs OpenGL."""
+
+from meshcore.errors import ModelError
+from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.frustum import Frustum
+from meshcore.geometry.transforms import compose
+from meshcore.mesh.dynamic import DynamicMesh
+from meshcore.mesh.results import UpdateError, UpdateResult
+from meshcore.mesh.snapshot import MeshSnapshot
+from meshcore.model.material import Material, Texture
+from meshcore.model.model import Model
+from meshcore.model.pose import Pose
+
+__all__ = [
+    "Bounds",
+    "DynamicMesh",
+    "Frustum",
+    "Material",
+    "MeshSnapshot",
+    "Model",
+    "ModelError",
+    "Pose",
+    "Texture",
+    "UpdateError",
+    "UpdateResult",
+    "compose",
+]

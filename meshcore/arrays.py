@@ -1,0 +1,64 @@
+"""Array types, and the two rules at every boundary: copy what comes in, freeze what goes out."""
+
+import math
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Floats32 = NDArray[np.float32]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
+    """A view of an array we own that cannot be written, nor made writable again."""
+    if isinstance(array.base, np.ndarray):
+        array.base.flags.writeable = False
+    array.flags.writeable = False
+    return array.view()
+
+
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """`values` as an integer or float array, uncopied where possible."""
+    try:
+        array = np.asarray(values)
+        if array.dtype == object and all(isinstance(value, Real) for value in array.flat):
+            # Python integers too large for any dtype. They only need to stay too large.
+            return np.array(np.clip(array, -1e300, 1e300), np.float64)
+    except (TypeError, ValueError) as cause:
+        raise ValueError(f"{name} must be numbers in rows of equal length") from cause
+    if array.dtype.kind not in "fiu":
+        raise ValueError(f"{name} must be real numbers, not {array.dtype.name} values")
+    return array
+
+
+def finite_array(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats:
+    """A finite float64 copy of `values`, which must have exactly this shape."""
+    array = np.array(as_numbers(values, name), np.float64)
+    if array.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, but is {array.tolist()}")
+    return array
+
+
+def finite_number(value: object, name: str) -> float:
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number, not {value!r}")
+    return float(value)
+
+
+def per_axis_lengths(values: ArrayLike, name: str) -> Floats:
+    """Three lengths of zero or more, from one number or three."""
+    array = as_numbers(values, name)
+    lengths = finite_array(np.full(3, array) if array.ndim == 0 else array, name, (3,))
+    if (lengths < 0).any():
+        raise ValueError(f"{name} may only enlarge the bounds, but {array.tolist()} is negative")
+    return lengths

@@ -1,0 +1,1 @@
+"""Boxes, frusta and transforms. Matrices act on row vectors: `point @ matrix`."""

@@ -1,0 +1,140 @@
+"""Affine transforms: (4, 4), row vectors, translation in row 3."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from meshcore.arrays import Floats, as_numbers, finite_array, frozen
+
+IDENTITY = frozen(np.eye(4))
+
+# Inverting or multiplying float32 matrices leaves about this much noise in the last column.
+_LAST_COLUMN_TOLERANCE = 1e-6
+# Keeps every product in the cull, and the GPU's float32 copy, from overflowing.
+_LARGEST_ENTRY = 1e30
+_BLOCK = 4096
+
+
+def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
+    """A float64 copy of one affine matrix."""
+    array = np.array(as_numbers(matrix, name), np.float64)
+    if array.shape != (4, 4):
+        raise ValueError(f"{name} must have shape (4, 4), not {array.shape}")
+    _require_affine(array, name)
+    array[:, 3] = IDENTITY[3]
+    return array
+
+
+def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> Floats:
+    """`matrices` as (N, 4, 4) affine float64, uncopied where possible: the caller stores a copy."""
+    array = as_numbers(matrices, name)
+    if array.shape == (0,):
+        return np.empty((0, 4, 4))
+    if array.ndim != 3 or array.shape[1:] != (4, 4):
+        raise ValueError(f"{name} must have shape (N, 4, 4), not {array.shape}")
+    stack = np.ascontiguousarray(array, np.float64)
+    for first in range(0, len(stack), _BLOCK):
+        block = stack[first : first + _BLOCK]
+        if not _surely_affine(block):
+            for index, matrix in enumerate(block, first):
+                _require_affine(matrix, f"{name}[{index}]")
+    return stack
+
+
+def _surely_affine(block: Floats) -> bool:
+    """A fast test of many matrices. The slow one, which names the fault, has the last word."""
+    entries = block.reshape(-1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        in_range = entries @ entries < _LARGEST_ENTRY**2
+    last_columns = entries[3::4].copy()
+    last_columns[3::4] -= 1.0
+    return bool(in_range and np.abs(last_columns, out=last_columns).max() <= _LAST_COLUMN_TOLERANCE)
+
+
+def _require_affine(matrix: Floats, name: str) -> None:
+    if not np.abs(matrix).max() <= _LARGEST_ENTRY:
+        row, column = np.argwhere(~(np.abs(matrix) <= _LARGEST_ENTRY))[0]
+        raise ValueError(
+            f"{name} must be finite and below {_LARGEST_ENTRY:g}, "
+            f"but row {row}, column {column} is {matrix[row, column]}"
+        )
+    last_column = matrix[:, 3].tolist()
+    x, y, z, w = last_column
+    if max(abs(x), abs(y), abs(z), abs(w - 1.0)) > _LAST_COLUMN_TOLERANCE:
+        raise ValueError(
+            f"the last column of {name} must be (0, 0, 0, 1), not {tuple(last_column)}. "
+            "Translation goes in row 3: if yours is in column 3, transpose the matrix"
+        )
+
+
+def rotation_rows(quaternions: Floats, out: Floats) -> None:
+    """Write the rotations of XYZW `quaternions` (4, ...) to `out` (3, 3, ...).
+
+    Any length is normalised, and a zero quaternion is no rotation.
+    """
+    x, y, z, w = quaternions
+    squared = np.einsum("i...,i...->...", quaternions, quaternions)
+    twice = 2.0 / np.maximum(squared, 1e-300)
+    x2, y2, z2 = x * twice, y * twice, z * twice
+    xx, yy, zz = x * x2, y * y2, z * z2
+    for axis, (a, b) in enumerate(((yy, zz), (xx, zz), (xx, yy))):
+        np.subtract(1.0, a + b, out=out[axis, axis, ...])
+    for i, j, symmetric, skew in (
+        (0, 1, x * y2, w * z2),
+        (1, 2, y * z2, w * x2),
+        (2, 0, z * x2, w * y2),
+    ):
+        np.add(symmetric, skew, out=out[i, j, ...])
+        np.subtract(symmetric, skew, out=out[j, i, ...])
+
+
+def compose(
+    translation: ArrayLike = (0, 0, 0),
+    rotation: ArrayLike = (0, 0, 0, 1),
+    scale: ArrayLike = (1, 1, 1),
+) -> Floats:
+    """Scale, then turn by an XYZW quaternion, then move. Leading axes broadcast: (..., 4, 4)."""
+    moves, turns, scales = (np.asarray(a, np.float64) for a in (translation, rotation, scale))
+    shape = np.broadcast_shapes(moves.shape[:-1], turns.shape[:-1], scales.shape[:-1])
+    matrices = np.zeros((*shape, 4, 4))
+    linear = matrices[..., :3, :3]
+    turns = np.broadcast_to(turns, (*shape, 4))
+    rotation_rows(np.moveaxis(turns, -1, 0), np.moveaxis(linear, (-2, -1), (0, 1)))
+    linear *= scales[..., None]
+    matrices[..., 3, :3] = moves
+    matrices[..., 3, 3] = 1.0
+    return matrices
+
+
+def decompose(matrix: Floats) -> tuple[Floats, Floats, Floats] | None:
+    """The translation, rotation and scale for `compose`, or None if it shears or flattens."""
+    linear = matrix[:3, :3]
+    scale = np.linalg.norm(linear, axis=1)
+    if scale.min() == 0:
+        return None
+    if np.linalg.det(linear) < 0:
+        scale[0] = -scale[0]
+    turn = linear / scale[:, None]
+    if np.abs(turn @ turn.T - np.eye(3)).max() > 1e-6:
+        return None
+    # This is four times the quaternion's outer product with itself; its largest row is the
+    # best-conditioned multiple of the quaternion (Shepperd, 1978).
+    trace = np.trace(turn)
+    outer = np.empty((4, 4))
+    outer[:3, :3] = turn + turn.T + (1 - trace) * np.eye(3)
+    outer[3, :3] = outer[:3, 3] = (turn - turn.T)[(1, 2, 0), (2, 0, 1)]
+    outer[3, 3] = 1 + trace
+    row = outer[np.argmax(outer.diagonal())]
+    return matrix[3, :3].copy(), row / np.linalg.norm(row), scale
+
+
+def unit_quaternion(values: ArrayLike, name: str = "rotation") -> Floats:
+    quaternion = finite_array(values, name, (4,))
+    length = np.linalg.norm(quaternion)
+    if length == 0:
+        raise ValueError(f"{name} is all zeros; the XYZW quaternion for no turn is (0, 0, 0, 1)")
+    return quaternion / length
+
+
+def transform_points(points: Floats, matrices: Floats) -> Floats:
+    """`points` (..., N, 3) through `matrices` (..., 4, 4)."""
+    return points @ matrices[..., :3, :3] + matrices[..., 3:, :3]

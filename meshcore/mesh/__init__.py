@@ -1,0 +1,1 @@
+"""Meshes whose vertices, indices and bounds change together or not at all."""

@@ -1,0 +1,41 @@
+"""The outcomes of a mesh update."""
+
+from enum import Enum, auto
+from typing import Any
+
+
+class UpdateResult(Enum):
+    """What became of an update. Only `APPLIED` is truthy; every other result changed nothing."""
+
+    APPLIED = auto()
+    EMPTY_VERTICES = auto()
+    #: No indices, or a count that is not a multiple of 3 (of 2, for lines).
+    INVALID_TRIANGLE_COUNT = auto()
+    #: NaN, infinity, or a coordinate too large for float32.
+    NON_FINITE_VERTEX = auto()
+    INDEX_OUT_OF_RANGE = auto()
+    STALE_REVISION = auto()
+    #: Vertices or indices that are not numbers, or not in the expected shape.
+    INVALID_SHAPE = auto()
+    NON_INTEGER_INDEX = auto()
+    #: Normals, colours or UVs of the wrong shape or length, or not finite.
+    INVALID_ATTRIBUTE = auto()
+    #: A range update that does not lie within the mesh's vertices.
+    INVALID_RANGE = auto()
+    #: A revision that is not an integer.
+    INVALID_REVISION = auto()
+
+    def __bool__(self) -> bool:
+        return self is UpdateResult.APPLIED
+
+
+class UpdateError(ValueError):
+    """A refused update. `position` is the vertex, or the place in the flat indices, at fault."""
+
+    def __init__(self, result: UpdateResult, message: str, position: int | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+        self.position = position
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return UpdateError, (self.result, str(self), self.position)

@@ -1,0 +1,113 @@
+"""The checks that all geometry passes, whether it comes from a program or a file.
+
+Each returns a private copy in the GPU's format, or raises an `UpdateError` that names the fault.
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from meshcore.arrays import Floats32, as_numbers
+from meshcore.mesh.results import UpdateError, UpdateResult
+
+Topology = Literal["triangles", "lines", "points"]
+CORNER_COUNTS: dict[Topology, int] = {"triangles": 3, "lines": 2, "points": 1}
+
+_ATTRIBUTE_WIDTHS = {"normals": (3,), "colors": (3, 4), "uvs": (2,)}
+
+
+def shaped_vertices(vertices: ArrayLike) -> NDArray[Any]:
+    """One or more rows of three numbers, not yet copied."""
+    array = _numbers(vertices, "vertices", UpdateResult.INVALID_SHAPE)
+    if array.size == 0:
+        raise UpdateError(UpdateResult.EMPTY_VERTICES, "there are no vertices")
+    if array.ndim != 2 or array.shape[1] != 3:
+        message = f"vertices must have shape (N, 3), not {array.shape}"
+        raise UpdateError(UpdateResult.INVALID_SHAPE, message)
+    return array
+
+
+def shaped_indices(indices: ArrayLike | None, topology: Topology) -> NDArray[Any]:
+    """A flat array of whole triangles, lines or points, not yet copied."""
+    array = _numbers(() if indices is None else indices, "indices", UpdateResult.INVALID_SHAPE)
+    corners = CORNER_COUNTS[topology]
+    if array.size == 0:
+        raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, "there are no indices")
+    if array.size % corners:
+        message = f"{topology} need a multiple of {corners} indices, but there are {array.size}"
+        raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, message)
+    if array.ndim != 1 and array.shape[1:] != (corners,):
+        message = f"indices must be flat or have shape (N, {corners}), not {array.shape}"
+        raise UpdateError(UpdateResult.INVALID_SHAPE, message)
+    return array.reshape(-1)
+
+
+def float32_copy(array: NDArray[Any]) -> Floats32:
+    """Values too large for float32 become infinite, for the finiteness check to find."""
+    if array.dtype == np.float32:
+        return array.copy()
+    with np.errstate(over="ignore"):
+        return array.astype(np.float32, order="C")
+
+
+def non_finite_vertex(given: NDArray[Any], copy: Floats32, first_vertex: int = 0) -> UpdateError:
+    """The error for vertices whose extremes turned out not to be finite."""
+    row = int(np.argmin(np.isfinite(copy).all(axis=1)))
+    fault = "overflows float32" if np.isfinite(given[row]).all() else "is not finite"
+    message = f"vertex {first_vertex + row} {fault}: {given[row].tolist()}"
+    return UpdateError(UpdateResult.NON_FINITE_VERTEX, message, first_vertex + row)
+
+
+def checked_indices(indices: NDArray[Any], vertex_count: int) -> tuple[NDArray[np.uint32], int]:
+    """A uint32 copy of flat indices, and the largest of them."""
+    if indices.dtype.kind == "f":
+        is_whole = indices == np.floor(indices)
+        if not is_whole.all():
+            position = int(np.argmin(is_whole))
+            message = f"index {indices[position]} at position {position} is not a whole number"
+            raise UpdateError(UpdateResult.NON_INTEGER_INDEX, message, position)
+        if indices.min() < 0 or float(indices.max()) >= vertex_count:
+            raise index_out_of_range(indices.astype(np.float64), vertex_count)
+    # Read as unsigned, a negative index is a huge one, so a single `max` checks both ends. Wide
+    # integers are checked before they are narrowed, since narrowing could wrap them into range.
+    copy = indices.astype(np.uint32)
+    is_wide = indices.dtype.kind != "f" and indices.itemsize > 4
+    largest = int((indices.view(indices.dtype.str.replace("i", "u")) if is_wide else copy).max())
+    if largest >= vertex_count:
+        raise index_out_of_range(indices, vertex_count)
+    return copy, largest
+
+
+def index_out_of_range(indices: NDArray[Any], vertex_count: int) -> UpdateError:
+    position = int(np.argmax((indices < 0) | (indices >= vertex_count)))
+    message = (
+        f"index {indices[position]} at position {position} is out of range: "
+        f"the vertices are numbered 0 to {vertex_count - 1}"
+    )
+    return UpdateError(UpdateResult.INDEX_OUT_OF_RANGE, message, position)
+
+
+def checked_attribute(name: str, values: ArrayLike, count: int, first_vertex: int = 0) -> Floats32:
+    """A float32 copy of `count` normals, colours or UVs. Colours in uint8 run from 0 to 255."""
+    array = _numbers(values, name, UpdateResult.INVALID_ATTRIBUTE)
+    shapes = [(count, width) for width in _ATTRIBUTE_WIDTHS[name]]
+    if array.shape not in shapes:
+        expected = " or ".join(map(str, shapes))
+        message = f"{name} must have one row per vertex, {expected}, not {array.shape}"
+        raise UpdateError(UpdateResult.INVALID_ATTRIBUTE, message)
+    copy = float32_copy(array)
+    if name == "colors" and array.dtype == np.uint8:
+        copy /= 255
+    if not (np.isfinite(copy.min()) and np.isfinite(copy.max())):
+        row = int(np.argmin(np.isfinite(copy).all(axis=1)))
+        message = f"{name} of vertex {first_vertex + row} is not finite: {array[row].tolist()}"
+        raise UpdateError(UpdateResult.INVALID_ATTRIBUTE, message, first_vertex + row)
+    return copy
+
+
+def _numbers(values: ArrayLike, name: str, result: UpdateResult) -> NDArray[Any]:
+    try:
+        return as_numbers(values, name)
+    except ValueError as cause:
+        raise UpdateError(result, str(cause)) from None
