@@ -1,0 +1,134 @@
+"""A loaded model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from meshcore.animation.clip import Clip
+from meshcore.animation.rig import Node, Rig
+from meshcore.animation.sampler import ClipSampler
+from meshcore.arrays import Floats, Ints, finite_number, frozen
+from meshcore.geometry.bounds import Bounds
+from meshcore.model.joint_boxes import JointBoxes
+from meshcore.model.parts import FileFault, Part
+from meshcore.model.pose import Pose
+from meshcore.model.poses import Poses
+
+#: The clip index of the rest pose, in arrays of clips.
+REST = -1
+
+ClipKey = int | str | Clip | None
+
+
+class Model:
+    """An immutable scene of parts on animated nodes, as `load_model` returns it.
+
+    `nodes` and `clips` keep the file's numbering. `parts` are those of the loaded scene.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        nodes: Sequence[Node],
+        parts: Sequence[Part],
+        clips: Sequence[Clip] = (),
+        *,
+        warnings: Sequence[str] = (),
+        faults: Sequence[FileFault] = (),
+    ) -> None:
+        self.name = name
+        self.rig = Rig(nodes)
+        self.nodes = self.rig.nodes
+        self.parts = tuple(parts)
+        self.clips = tuple(clips)
+        #: What the loader had to leave out or correct, as sentences.
+        self.warnings = tuple(warnings)
+        self.faults = tuple(faults)
+        #: Each clip's duration, then 0 for `REST`.
+        self.durations: Floats = frozen(np.array([*(clip.duration for clip in self.clips), 0.0]))
+        self._samplers: dict[int, ClipSampler] = {}
+
+    def pose(self, clip: ClipKey = None, time: float = 0.0, *, loop: bool = False) -> Pose:
+        """The pose at `time` seconds of a clip, given by index or name; None is the rest pose.
+
+        A time outside the clip clamps to its ends, or with `loop` wraps around.
+        """
+        index = self.clip_index(clip)
+        clips = np.array([index])
+        times = self.clip_times(clips, np.array([finite_number(time, "time")]), loop=loop)
+        return Pose(self.poses(clips, times), (None if index == REST else index, float(times[0])))
+
+    def poses(self, clips: Ints | int, times: Floats) -> Poses:
+        """One pose per time, unchecked. `clips` is a clip index or `REST`, or one per time."""
+        distinct = np.unique(clips).tolist()
+        if len(distinct) == 1:
+            return Poses(self, self._sample(distinct[0], times))
+        state = np.empty((len(self.rig.rest), len(times)))
+        for clip in distinct:
+            members = np.flatnonzero(clips == clip)
+            state[:, members] = self._sample(clip, times[members])
+        return Poses(self, state)
+
+    def clip_times(self, clips: Ints, times: Floats, *, loop: bool) -> Floats:
+        """`times` brought within their clips, by clamping or wrapping."""
+        durations = self.durations[clips]
+        if loop:
+            times = times % np.where(durations > 0, durations, 1.0)
+        return np.clip(times, 0.0, durations)
+
+    @cached_property
+    def rest_bounds(self) -> Bounds:
+        """The exact box of the rest pose: what an importer measures, once."""
+        return self.pose().exact_bounds()
+
+    @cached_property
+    def joint_boxes(self) -> JointBoxes:
+        return JointBoxes(self.parts, self.rig)
+
+    @cached_property
+    def root_joint(self) -> int | None:
+        """The top joint of the first skin, or without skins the top node above the first part."""
+        for part in self.parts:
+            if part.skin:
+                return int(part.skin.joints[np.argmin(self.rig.depths[part.skin.joints])])
+        return self.rig.ancestry(self.parts[0].node)[-1] if self.parts else None
+
+    def clip_index(self, clip: ClipKey) -> int:
+        if clip is None:
+            return REST
+        if isinstance(clip, Clip) and clip in self.clips:
+            return self.clips.index(clip)
+        return self._index("clip", clip, self.clips)
+
+    def node_index(self, node: int | str) -> int:
+        return self._index("node", node, self.nodes)
+
+    def part_index(self, part: int | str) -> int:
+        return self._index("part", part, self.parts)
+
+    def _index(self, kind: str, key: object, items: Sequence[Any]) -> int:
+        is_number = isinstance(key, int | np.integer) and not isinstance(key, bool)
+        if is_number and (index := int(key)) in range(len(items)):  # type: ignore[call-overload]
+            return int(index)
+        names = [item.name for item in items]
+        if isinstance(key, str) and key in names:
+            return names.index(key)
+        listed = ", ".join(f"{index} {name!r}" for index, name in enumerate(names[:20]))
+        more = f" and {len(names) - 20} more" if len(names) > 20 else ""
+        known = f"its {kind}s are {listed}{more}" if names else f"it has no {kind}s"
+        shown = key.item() if isinstance(key, np.generic) else key
+        raise ValueError(f"{self.name} has no {kind} {shown!r}; {known}")
+
+    def _sample(self, clip: int, times: Floats) -> Floats:
+        if clip == REST:
+            return np.repeat(self.rig.rest, len(times), axis=1)
+        if clip not in self._samplers:
+            self._samplers[clip] = ClipSampler(self.clips[clip], self.rig)
+        return self._samplers[clip].sample(times)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r}: {len(self.parts)} parts, {len(self.clips)} clips>"

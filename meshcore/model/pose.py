@@ -1,0 +1,138 @@
+"""One pose of a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
+
+from meshcore.animation import curves
+from meshcore.animation.rig import normalize_quaternions
+from meshcore.arrays import Floats, finite_array, finite_number, frozen
+from meshcore.geometry import boxes
+from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.transforms import unit_quaternion
+from meshcore.model.poses import Poses
+
+if TYPE_CHECKING:
+    from meshcore.model.model import Model
+
+
+class Pose:
+    """Where every node of a model is, and its morph weights. Immutable: edits return a new pose.
+
+    Results are in model space. `part` is an index into `model.parts`; None means the whole model.
+    """
+
+    def __init__(self, batch: Poses, moment: tuple[int | None, float] | None = None) -> None:
+        """Use `Model.pose`."""
+        self.batch = batch
+        #: The (clip index, time) this pose shows, or None once it is blended or edited.
+        self.moment = moment
+
+    @property
+    def model(self) -> Model:
+        return self.batch.model
+
+    def bounds(self, part: int | None = None) -> Bounds:
+        """The box that culling uses. It contains every vertex, and reads none."""
+        rows = self.batch.part_boxes
+        chosen = boxes.union(rows) if part is None else rows[self.model.part_index(part)]
+        return boxes.to_bounds(chosen[:, 0])
+
+    def exact_bounds(self, part: int | None = None) -> Bounds:
+        """The smallest box around the posed vertices. It reads them all."""
+        parts = range(len(self.model.parts)) if part is None else [part]
+        each = (Bounds.from_vertices(self.vertices(index)) for index in parts)
+        return reduce(Bounds.union, each, Bounds.empty())
+
+    def vertices(self, part: int) -> Floats:
+        """(V, 3): one part's posed vertices, copy after copy if it has several."""
+        return frozen(self.batch.vertices(self.model.parts[self.model.part_index(part)])[0])
+
+    def node_matrix(self, node: int | str) -> Floats:
+        """(4, 4): from a node's space into model space."""
+        return frozen(self.batch.node_matrices([self.model.node_index(node)])[0, 0])
+
+    def morph_weights(self, node: int | str) -> Floats:
+        return frozen(self.batch.morph_weights(self.model.node_index(node))[0])
+
+    def joint_boxes(self) -> Floats:
+        """(boxes, 8, 3): the corners of the turned boxes that `bounds` is the box around."""
+        joint_boxes = self.model.joint_boxes
+        local = joint_boxes.local(self.batch.state)[..., 0]
+        corners = local[:, None, :3] + local[:, None, 3:] * Bounds([-1] * 3, [1] * 3).corners()
+        matrices = self.batch.node_matrices(joint_boxes.nodes)[0]
+        return frozen(corners @ matrices[:, :3, :3] + matrices[:, 3:, :3])
+
+    def blend(self, other: Pose, amount: float) -> Pose:
+        """A cross-fade: this pose at 0, `other` at 1. Each joint takes the shortest turn."""
+        if not isinstance(other, Pose) or other.model is not self.model:
+            raise ValueError("only poses of the same model can be blended")
+        if not 0 <= finite_number(amount, "amount") <= 1:
+            raise ValueError(f"amount must be from 0 to 1, not {amount}")
+        rig = self.model.rig
+        start, end = self.batch.state.copy(), other.batch.state.copy()
+        for side in (start, end):
+            normalize_quaternions(rig.rotations(side))
+        state = start + (end - start) * amount
+        arcs = curves.arcs(rig.rotations(start), rig.rotations(end))
+        rig.rotations(state)[:] = curves.along_arcs(arcs, amount)
+        return Pose(Poses(self.model, state))
+
+    def with_joint(
+        self,
+        node: int | str,
+        *,
+        translation: ArrayLike | None = None,
+        rotation: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+    ) -> Pose:
+        """Set a joint, or any node, relative to its parent. `rotation` is an XYZW quaternion."""
+        index, rig, state = self.model.node_index(node), self.model.rig, self.batch.state.copy()
+        if translation is not None:
+            state[rig.rows(index, "translation"), 0] = finite_array(
+                translation, "translation", (3,)
+            )
+        if rotation is not None:
+            state[rig.rows(index, "rotation"), 0] = unit_quaternion(rotation)
+        if scale is not None:
+            state[rig.rows(index, "scale"), 0] = finite_array(scale, "scale", (3,))
+        return Pose(Poses(self.model, state))
+
+    def with_weights(
+        self, weights: Mapping[Any, float] | ArrayLike, node: int | str | None = None
+    ) -> Pose:
+        """Set morph weights, to any values: all in order, or some by target name or index.
+
+        Without `node`, they are set on every node that has such targets.
+        """
+        nodes = self.model.nodes
+        candidates = range(len(nodes)) if node is None else [self.model.node_index(node)]
+        morphed = [index for index in candidates if len(nodes[index].weights)]
+        if not morphed:
+            raise ValueError(f"{'the model' if node is None else repr(node)} has no morph targets")
+        if not isinstance(weights, Mapping):
+            count = max(len(nodes[index].weights) for index in morphed)
+            weights = dict(enumerate(finite_array(weights, "weights", (count,))))
+
+        state = self.batch.state.copy()
+        for target, weight in weights.items():
+            rows = [
+                row
+                for index in morphed
+                for column, row in enumerate(self.model.rig.rows(index, "weights"))
+                if target in (column, *nodes[index].target_names[column : column + 1])
+            ]
+            if not rows:
+                names = sorted({name for index in morphed for name in nodes[index].target_names})
+                raise ValueError(f"there is no morph target {target!r}; the targets are {names}")
+            state[rows] = finite_number(weight, f"the weight of target {target!r}")
+        return Pose(Poses(self.model, state))
+
+    def __repr__(self) -> str:
+        if self.moment is None:
+            return f"<Pose of {self.model.name!r}, blended or edited>"
+        return f"<Pose of {self.model.name!r}, clip {self.moment[0]} at {self.moment[1]:g} s>"
