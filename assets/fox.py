@@ -53,7 +53,7 @@ def _swell_cheeks(positions: Floats) -> Floats:
     outward = positions - centres
     inside = smoothstep(0.26, 0.02, np.linalg.norm(outward, axis=1, keepdims=True))
     aside = smoothstep(0.0, 0.14, np.abs(positions[:, :1]))
-    return (0.1 * unit(outward) + centres * (0.4, 0, 0)) * inside * aside
+    return np.asarray((0.1 * unit(outward) + centres * (0.4, 0, 0)) * inside * aside)
 
 
 def _swell_tail(positions: Floats) -> Floats:

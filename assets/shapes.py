@@ -37,7 +37,9 @@ class Surface:
 def linear(colour: str) -> Floats:
     """An sRGB colour written as `#rrggbb`, in linear light as glTF wants it."""
     encoded = np.array(list(bytes.fromhex(colour[1:]))) / 255
-    return np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return np.asarray(
+        np.where(encoded < 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    )
 
 
 def unit(vectors: ArrayLike) -> Floats:

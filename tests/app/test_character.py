@@ -4,8 +4,10 @@ import struct
 import numpy as np
 import pytest
 
-from app.assets.make_character import build_character
 from app.sample import sample_model_path
+
+# isort: split
+from app.assets.make_character import build_character
 
 DTYPES = {5121: "u1", 5123: "<u2", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
