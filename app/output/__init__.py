@@ -1,0 +1,1 @@
+"""What commands leave behind: files, pictures, JSON and terminal text."""
