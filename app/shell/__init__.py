@@ -1,0 +1,1 @@
+"""Runs a `Screen`, in a window or with no display."""

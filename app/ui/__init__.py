@@ -1,0 +1,1 @@
+"""Dear ImGui: its backend, its look, and the widgets that panels share."""
