@@ -10,6 +10,7 @@ from meshcore.mesh.snapshot import MeshSnapshot
 from meshcore.model.material import Material, Texture
 from meshcore.model.model import Model
 from meshcore.model.pose import Pose
+from meshcore.proof.proven import ProvenBounds
 
 __all__ = [
     "Bounds",
@@ -20,6 +21,7 @@ __all__ = [
     "Model",
     "ModelError",
     "Pose",
+    "ProvenBounds",
     "Texture",
     "UpdateError",
     "UpdateResult",

@@ -27,10 +27,10 @@ class Bounds:
             raise ValueError(f"min {low.tolist()} is above max {high.tolist()}")
         self._corners = frozen(np.array((low, high)))
 
-    @classmethod
-    def _unchecked(cls, corners: NDArray[Any]) -> Bounds:
-        """From a (2, 3) minimum and maximum that meshcore computed itself."""
-        box = object.__new__(cls)
+    @staticmethod
+    def _unchecked(corners: NDArray[Any]) -> Bounds:
+        """From a (2, 3) minimum and maximum that meshcore computed itself. Never a subclass."""
+        box = object.__new__(Bounds)
         box._corners = frozen(corners.astype(np.float64))
         return box
 

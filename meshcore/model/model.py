@@ -17,6 +17,10 @@ from meshcore.model.joint_boxes import JointBoxes
 from meshcore.model.parts import FileFault, Part
 from meshcore.model.pose import Pose
 from meshcore.model.poses import Poses
+from meshcore.proof.motion import Motion
+from meshcore.proof.proven import ClipProof, ProvenBounds
+from meshcore.proof.search import MAX_POSES
+from meshcore.proof.skinning import Skinner
 
 #: The clip index of the rest pose, in arrays of clips.
 REST = -1
@@ -51,6 +55,7 @@ class Model:
         #: Each clip's duration, then 0 for `REST`.
         self.durations: Floats = frozen(np.array([*(clip.duration for clip in self.clips), 0.0]))
         self._samplers: dict[int, ClipSampler] = {}
+        self._proofs: dict[tuple[int, int | None, float, int], ClipProof] = {}
 
     def pose(self, clip: ClipKey = None, time: float = 0.0, *, loop: bool = False) -> Pose:
         """The pose at `time` seconds of a clip, given by index or name; None is the rest pose.
@@ -79,6 +84,38 @@ class Model:
         if loop:
             times = times % np.where(durations > 0, durations, 1.0)
         return np.clip(times, 0.0, durations)
+
+    def clip_bounds(
+        self,
+        clip: ClipKey,
+        *,
+        tolerance: float = 0.01,
+        part: int | str | None = None,
+        frame: int | str | None = None,
+        max_poses: int = MAX_POSES,
+    ) -> ProvenBounds:
+        """A box proven to hold the model, or one part, at every instant of a clip played alone.
+
+        Each face is within `tolerance` times the tightest such box's diagonal of that box, unless
+        that takes more than `max_poses` poses between keys: see `ProvenBounds.within_tolerance`.
+        The box is in model space, or in the moving space of the node `frame`. All parts are proven
+        together and the result is kept, so asking for the next part costs nothing.
+        """
+        index = self.clip_index(clip)
+        node = None if frame is None else self.node_index(frame)
+        chosen = None if part is None else self.part_index(part)
+        if finite_number(tolerance, "tolerance") <= 0:
+            raise ValueError(f"tolerance must be above 0, not {tolerance}")
+        if not isinstance(max_poses, int | np.integer) or max_poses < 0:
+            raise ValueError(f"max_poses must be a whole number from 0 up, not {max_poses!r}")
+        key = index, node, float(tolerance), int(max_poses)
+        if key not in self._proofs:
+            self._proofs[key] = ClipProof(Motion(self, index, self.skinners, node), *key[2:])
+        return self._proofs[key].whole if chosen is None else self._proofs[key].parts[chosen]
+
+    @cached_property
+    def skinners(self) -> Sequence[Skinner]:
+        return tuple(Skinner(part) for part in self.parts)
 
     @cached_property
     def rest_bounds(self) -> Bounds:

@@ -1,0 +1,122 @@
+"""Exact vertices for many poses, as dense matrix products over blocks of bounded size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from meshcore.arrays import Floats, Ints
+from meshcore.geometry.transforms import IDENTITY
+from meshcore.model.parts import Part
+from meshcore.proof.sweeps import lengths
+
+# With a few hundred poses, a block's results still fit in the processor's cache.
+_BLOCK_SIZE = 512
+
+
+@dataclass(frozen=True)
+class _Block:
+    vertices: Ints
+    points: Floats  # (4, vertices), homogeneous
+    bindings: Ints
+    weights: Floats  # (bindings, vertices)
+
+
+class Skinner:
+    """One part, laid out for posing. A rigid part has one binding, whatever its copies.
+
+    `weights` (V, K) replaces the part's own, with any signs and sums, to follow another engine.
+    `vertices` keeps only the vertices of these indices.
+    """
+
+    def __init__(
+        self, part: Part, weights: Floats | None = None, vertices: Ints | None = None
+    ) -> None:
+        self.part = part
+        positions = part.primitive.mesh.vertices
+        chosen = np.arange(len(positions)) if vertices is None else vertices
+        if part.skin and part.influences:
+            joints = part.influences.joints[:, : None if weights is None else weights.shape[1]]
+            shares = part.influences.weights if weights is None else weights
+            used = np.unique(joints[chosen][shares[chosen] != 0])
+            self.nodes: Ints = part.skin.joints[used]
+            self._offsets = part.skin.inverse_binds[used]
+            slots = used.searchsorted(joints)
+            # Neighbours in this order share most of their joints, which keeps the products small.
+            chosen = chosen[np.argsort(slots[chosen, shares[chosen].argmax(axis=1)], kind="stable")]
+        else:
+            self.nodes, self._offsets = np.array([part.node]), IDENTITY[None]
+            slots, shares = np.zeros((len(positions), 1), np.intp), np.ones((len(positions), 1))
+        #: The most that any vertex's weights can magnify a movement of its joints.
+        self.gain = float(np.abs(shares).sum(axis=1).max())
+
+        self._blocks = []
+        for first in range(0, len(chosen), _BLOCK_SIZE):
+            members = chosen[first : first + _BLOCK_SIZE]
+            columns, slot = np.nonzero(shares[members])
+            bindings, rows = np.unique(slots[members[columns], slot], return_inverse=True)
+            dense = np.zeros((len(bindings), len(members)))
+            np.add.at(dense, (rows, columns), shares[members[columns], slot])
+            points = np.vstack((positions[members].T, np.ones(len(members))), dtype=np.float64)
+            self._blocks.append(_Block(members, points, bindings, dense))
+
+    @cached_property
+    def reaches(self) -> Floats:
+        """(bindings, 1 + targets): in each node's space, the longest vertex and morph offsets."""
+        targets = self.part.primitive.morph_positions
+        result = np.zeros((len(self.nodes), 1 + (0 if targets is None else len(targets))))
+        for block in self._blocks:
+            for binding, weights in zip(block.bindings, block.weights, strict=True):
+                offset, moved = self._offsets[binding], weights != 0
+                longest = [lengths(offset[:, :3].T @ block.points[:, moved]).max(initial=0.0)]
+                if targets is not None:
+                    turned = targets[:, block.vertices[moved]] @ offset[:3, :3]
+                    longest.extend(np.linalg.norm(turned, axis=2).max(axis=1, initial=0.0))
+                np.maximum(result[binding], longest, out=result[binding])
+        if (copies := self.part.copies) is not None:
+            result *= np.linalg.norm(copies[:, :3, :3], 2, axis=(1, 2)).max(initial=0.0)
+            result[:, 0] += np.linalg.norm(copies[:, 3, :3], axis=1).max(initial=0.0)
+        return result
+
+    def points(self, matrices: Floats, morph_weights: Floats) -> Iterator[Floats]:
+        """Every vertex, in no set order, as (N, 3, some) arrays.
+
+        `matrices` (bindings, N, 4, 4) are those of `nodes`, and `morph_weights` is (targets, N).
+        """
+        count = matrices.shape[1]
+        palette = (self._offsets[:, None] @ matrices[..., :3]).transpose(1, 3, 0, 2)
+        for block in self._blocks:
+            points = self._morphed(block, morph_weights)
+            rows = palette[:, :, block.bindings]
+            if self.part.copies is not None:
+                yield from _copied(points, self.part.copies, rows[:, :, 0])
+            elif len(points) == 1:
+                features = (block.weights[:, None] * points).reshape(-1, points.shape[2])
+                yield (rows.reshape(3 * count, -1) @ features).reshape(count, 3, -1)
+            elif self.part.skin is None:
+                yield rows[:, :, 0] @ points
+            else:
+                blended = rows.transpose(0, 1, 3, 2).reshape(12 * count, -1) @ block.weights
+                yield np.einsum("njiv,niv->njv", blended.reshape(count, 3, 4, -1), points)
+
+    def _morphed(self, block: _Block, weights: Floats) -> Floats:
+        """(N, 4, vertices), or (1, 4, vertices) if every pose has the same."""
+        targets, active = self.part.primitive.morph_positions, np.flatnonzero(weights.any(axis=1))
+        if targets is None or len(active) == 0:
+            return block.points[None]
+        if (weights == weights[:, :1]).all():
+            weights = weights[:, :1]
+        offsets = targets[active[:, None], block.vertices].transpose(0, 2, 1)
+        points = np.repeat(block.points[None], weights.shape[1], axis=0)
+        points[:, :3] += np.tensordot(weights[active].T, offsets, axes=1)
+        return points
+
+
+def _copied(points: Floats, copies: Floats, rows: Floats) -> Iterator[Floats]:
+    """`points` (N or 1, 4, V) under each copy and then under the transposed matrices `rows`."""
+    count = len(rows)
+    step = max(1, 256 * _BLOCK_SIZE // (count * points.shape[2]))
+    for first in range(0, len(copies), step):
+        chained = np.einsum("kim,njm->njki", copies[first : first + step], rows)
+        yield (chained.reshape(count, -1, 4) @ points).reshape(count, 3, -1)
