@@ -1,0 +1,40 @@
+"""Scenes, cameras and a moderngl renderer that never culls a visible object."""
+
+from meshcore.model.bodies import Box, Capsule, Sphere, fit_bodies
+from renderer.camera import Camera
+from renderer.culling.explanation import Explanation, Verdict
+from renderer.culling.visibility import Visibility
+from renderer.gpu.context import OpenGLUnavailableError
+from renderer.gpu.programs import ShaderError
+from renderer.overlay import Overlay
+from renderer.renderer import FrameStats, Renderer
+from renderer.scene.handles import Crowd, Thing
+from renderer.scene.look import Displacement
+from renderer.scene.scene import Scene
+from renderer.scene.sources import Bodies, BoundsSource, Fixed, Leader, Live, WholeClip
+
+__all__ = [
+    "Bodies",
+    "BoundsSource",
+    "Box",
+    "Camera",
+    "Capsule",
+    "Crowd",
+    "Displacement",
+    "Explanation",
+    "Fixed",
+    "FrameStats",
+    "Leader",
+    "Live",
+    "OpenGLUnavailableError",
+    "Overlay",
+    "Renderer",
+    "Scene",
+    "ShaderError",
+    "Sphere",
+    "Thing",
+    "Verdict",
+    "Visibility",
+    "WholeClip",
+    "fit_bodies",
+]

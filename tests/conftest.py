@@ -21,3 +21,21 @@ def corpus():
     if not folder:
         pytest.skip("set CULLPROOF_CORPUS to the folder of public test models")
     return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def gl():
+    """A small headless renderer."""
+    from tests.support.gl import headless
+
+    with headless() as renderer:
+        yield renderer
+
+
+@pytest.fixture(scope="session")
+def character():
+    """The bundled model."""
+    from app.sample import sample_model_path
+    from meshcore import load_model
+
+    return load_model(sample_model_path())

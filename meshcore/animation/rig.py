@@ -46,7 +46,7 @@ class Rig:
         self.position = frozen(np.argsort(order))
 
         parents = self.position[[self.nodes[node].parent or 0 for node in order]]
-        starts = [*(np.flatnonzero(np.diff(self.depths[order])) + 1), count]
+        starts = [0, *(np.flatnonzero(np.diff(self.depths[order])) + 1), count]
         self._levels = [(slice(a, b), parents[a:b]) for a, b in pairwise(starts)]
 
         shears = {i: node.shear for i, node in enumerate(self.nodes) if node.shear is not None}
@@ -73,8 +73,11 @@ class Rig:
         """A (4, nodes, N) view of a state's quaternions."""
         return self._trs(state)[3:7]
 
-    def matrices(self, state: Floats) -> Floats:
-        """(nodes, 4, 3, N): each node's matrix into model space, less the constant last column."""
+    def matrices(self, state: Floats, pinned: tuple[Ints, Floats] | None = None) -> Floats:
+        """(nodes, 4, 3, N): each node's matrix into model space, less the constant last column.
+
+        `pinned` is ascending positions, and the matrices that those nodes take whatever the state.
+        """
         trs = self._trs(state)
         matrices = np.empty((len(self.nodes), 4, 3, state.shape[1]))
         linear = matrices[:, :3]
@@ -85,10 +88,14 @@ class Rig:
             linear[self._sheared] = np.einsum("kim,kmjn->kijn", self._shears, linear[self._sheared])
 
         for level, parent_positions in self._levels:
-            parents = matrices[parent_positions]
-            product = np.einsum("kimn,kmjn->kijn", matrices[level], parents[:, :3])
-            product[:, 3] += parents[:, 3]
-            matrices[level] = product
+            if level.start:
+                parents = matrices[parent_positions]
+                product = np.einsum("kimn,kmjn->kijn", matrices[level], parents[:, :3])
+                product[:, 3] += parents[:, 3]
+                matrices[level] = product
+            if pinned:
+                here = slice(*pinned[0].searchsorted((level.start, level.stop)))
+                matrices[pinned[0][here]] = pinned[1][here]
         return matrices
 
     def ancestry(self, node: int) -> list[int]:

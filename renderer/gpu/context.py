@@ -30,3 +30,13 @@ def create_headless_context() -> moderngl.Context:
         except Exception as cause:  # glcontext raises bare Exceptions
             causes.append(str(cause))
     raise OpenGLUnavailableError(f"OpenGL 3.3 is not available ({causes[0]}). {_REMEDY}")
+
+
+def make_current(ctx: moderngl.Context) -> None:
+    """GL calls go to whichever context is current, and another may have been made since this one.
+
+    A window's context is left to the window's owner.
+    """
+    backend: Any = ctx.mglo._context
+    if getattr(backend, "standalone", False):
+        backend.__enter__()

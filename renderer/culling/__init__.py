@@ -1,0 +1,1 @@
+"""Deciding what to draw, and explaining the decision. Nothing here needs OpenGL."""

@@ -1,0 +1,117 @@
+"""Compiling the files in `shaders/`, once per combination of features."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from renderer.scene.look import Displacement
+
+
+class ShaderError(ValueError):
+    """A displacement's GLSL or uniforms are wrong. Line numbers count from its first line."""
+
+
+class Program:
+    """A linked program that tolerates uniforms and attributes the compiler has optimised away."""
+
+    def __init__(self, gl: moderngl.Program) -> None:
+        self.gl = gl
+        members = {name: gl[name] for name in gl}
+        self.uniforms = {k: v for k, v in members.items() if isinstance(v, moderngl.Uniform)}
+        self.attributes = {k for k, v in members.items() if isinstance(v, moderngl.Attribute)}
+        self._values: dict[str, Any] = {}
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Values are numbers, tuples or bytes. Unchanged ones cost no GL call."""
+        for name, value in values.items():
+            if name in self.uniforms and self._values.get(name) != value:
+                self._values[name] = value
+                if isinstance(value, bytes):
+                    self.uniforms[name].write(value)
+                else:
+                    self.uniforms[name].value = value
+
+    def set_displacement(self, displacement: Displacement) -> None:
+        limits = np.minimum([*displacement.axis_limits, displacement.length_limit], 1e18).tolist()
+        self.set({"u_axis_limits": tuple(limits[:3]), "u_length_limit": limits[3]})
+        words = set(re.findall(r"\w+", displacement.glsl))
+        for name in displacement.uniforms.keys() - self.uniforms.keys() - words:
+            raise ShaderError(f"the displacement's GLSL has no uniform named {name!r}")
+        for name in self.uniforms.keys() & words - _own_uniforms():
+            if name not in displacement.uniforms:
+                raise ShaderError(f"the displacement's uniform {name!r} has been given no value")
+            self._set_users_uniform(name, displacement.uniforms[name])
+
+    def _set_users_uniform(self, name: str, value: Any) -> None:
+        uniform: Any = self.uniforms[name]
+        count = uniform.dimension * uniform.array_length
+        dtype = {"f": np.float32, "d": np.float64, "I": np.uint32}.get(uniform.fmt[-1], np.int32)
+        try:
+            uniform.write(
+                np.ravel(value).astype(dtype)[: count if uniform.array_length > 1 else None]
+            )
+        except (TypeError, ValueError, moderngl.Error):
+            message = f"the displacement's uniform {name!r} needs {count} number(s), not {value!r}"
+            raise ShaderError(message) from None
+
+
+class Programs:
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._ctx = ctx
+        self._compiled: dict[tuple[str, frozenset[str], str], Program] = {}
+
+    def get(
+        self, name: str, features: frozenset[str] = frozenset(), users_glsl: str = ""
+    ) -> Program:
+        """`name`.vert and `name`.frag, with each of `features` defined."""
+        key = name, features, users_glsl
+        if key not in self._compiled:
+            self._compiled[key] = self._compile(*key)
+        return self._compiled[key]
+
+    def release(self) -> None:
+        for program in self._compiled.values():
+            program.gl.release()
+        self._compiled.clear()
+
+    def _compile(self, name: str, features: frozenset[str], users_glsl: str) -> Program:
+        vertex = shader_source(f"{name}.vert", features)
+        stages: dict[str, Any] = {"vertex_shader": f"{vertex}\n#line 1\n{users_glsl}\n"}
+        if "FEEDBACK" in features:
+            stages["varyings"] = ["out_position", "out_wanted_offset"]
+        else:
+            stages["fragment_shader"] = shader_source(f"{name}.frag", features)
+            if features & {"LINES", "POINTS"}:
+                stages["geometry_shader"] = shader_source(f"{name}.geom", features)
+        try:
+            return Program(self._ctx.program(**stages))
+        except moderngl.Error as error:
+            if not users_glsl:
+                raise
+            log = "\n".join(line for line in str(error).splitlines() if "error" in line.lower())
+            raise ShaderError(
+                f"the displacement's GLSL does not compile:\n{log or error}"
+            ) from None
+
+
+def shader_source(file_name: str, features: frozenset[str] = frozenset()) -> str:
+    """A file from `shaders/` with its includes pasted in, and `features` defined."""
+    version, body = _with_includes(file_name).split("\n", 1)
+    return "\n".join((version, *(f"#define {feature}" for feature in sorted(features)), body))
+
+
+@cache
+def _with_includes(file_name: str) -> str:
+    text = files("renderer.shaders").joinpath(file_name).read_text("utf-8")
+    return re.sub(r'#include "(.+)"', lambda match: _with_includes(match[1]), text)
+
+
+@cache
+def _own_uniforms() -> frozenset[str]:
+    text = "".join(_with_includes(f"mesh.{stage}") for stage in ("vert", "geom", "frag"))
+    return frozenset(re.findall(r"^uniform \w+ (\w+)", text, re.MULTILINE))

@@ -1,0 +1,61 @@
+"""How an object is drawn, including the ways in which the GPU moves its vertices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from meshcore import Material
+from meshcore.arrays import Floats, frozen, per_axis_lengths
+
+
+class Displacement:
+    """A GLSL function that moves vertices, and the furthest it may move them.
+
+    `glsl` declares its own uniforms and defines `vec3 displace(vec3 position, vec3 normal)`, which
+    returns an offset. All three are in object space, after morphing and skinning.
+
+    `max_offset` is one length, or a limit for each axis. The bounds grow by it and the shader
+    clamps to it, so declaring too little flattens the effect but never loses the object.
+    `uniforms` stays editable: set a time in it every frame.
+    """
+
+    def __init__(
+        self, glsl: str, max_offset: ArrayLike, uniforms: Mapping[str, Any] | None = None
+    ) -> None:
+        if not isinstance(glsl, str) or "displace" not in glsl:
+            raise ValueError("glsl must define `vec3 displace(vec3 position, vec3 normal)`")
+        self._glsl = glsl
+        self._axis_limits = frozen(per_axis_lengths(max_offset, "max_offset"))
+        is_length = np.ndim(max_offset) == 0
+        self._length_limit = float(self._axis_limits[0] if is_length else self._axis_limits.sum())
+        self.uniforms: dict[str, Any] = dict(uniforms or {})
+
+    @property
+    def glsl(self) -> str:
+        return self._glsl
+
+    @property
+    def axis_limits(self) -> Floats:
+        return self._axis_limits
+
+    @property
+    def length_limit(self) -> float:
+        return self._length_limit
+
+
+@dataclass(frozen=True)
+class Look:
+    """Objects that share a mesh and a look are one instanced draw."""
+
+    material: Material | None = None
+    displacement: Displacement | None = None
+    billboard: bool = False
+    line_width: float = 2.0
+    point_size: float = 4.0
+
+    def pixel_radius(self, topology: str) -> float:
+        """How many pixels beyond its vertices a primitive is drawn."""
+        return {"lines": self.line_width / 2, "points": self.point_size / 2}.get(topology, 0.0)

@@ -1,0 +1,99 @@
+#version 330 core
+#include "surface.glsl"
+
+in vec3 in_position;
+in vec3 in_normal;
+in vec4 in_color;
+in vec2 in_uv;
+
+// Per instance. Matrices here are three columns of a row-vector matrix: `vec4(p, 1) * matrix`.
+in vec4 in_column_x;
+in vec4 in_column_y;
+in vec4 in_column_z;
+in vec4 in_tint_and_object;
+in vec2 in_pose_and_copy;
+
+uniform vec2 u_uv_scale;
+
+out Surface SURFACE surface;
+
+#ifdef POSED
+#include "posing.glsl"
+#endif
+
+#ifdef DISPLACED
+uniform vec3 u_axis_limits;
+uniform float u_length_limit;
+vec3 displace(vec3 position, vec3 normal);  // the user's, appended to this file
+
+// The bounds were grown by these limits and no more, so nothing may get past them.
+vec3 limited(vec3 offset) {
+    offset = clamp(mix(offset, vec3(0.0), isnan(offset)), -u_axis_limits, u_axis_limits);
+    return offset * min(1.0, u_length_limit / max(length(offset), 1e-30));
+}
+#endif
+
+#ifdef FEEDBACK
+out vec3 out_position;
+out vec3 out_wanted_offset;
+#endif
+
+// By the cofactor matrix, which needs no inverse. The fragment stage settles the sign.
+vec3 turned_normal(vec3 normal, mat3x4 matrix) {
+    mat3 m = mat3(matrix);
+    vec3 turned = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return turned * inversesqrt(max(dot(turned, turned), 1e-37));
+}
+
+void main() {
+    vec3 position = in_position;
+    vec3 normal = vec3(0.0);
+#ifdef NORMALS
+    normal = in_normal;
+#endif
+    vec3 anchor = vec3(0.0);  // taken out of `position` to keep it small; the instance adds it back
+
+#ifdef POSED
+    int pose = int(in_pose_and_copy.x);
+    anchor = element(u_poses, pose).xyz;
+#ifdef MORPHED
+    morph(pose, position, normal);
+#endif
+#ifdef SKINNED
+    mat3x4 model_from_mesh = skin_matrix(pose);
+#else
+    mat3x4 model_from_mesh = binding_matrix(pose, in_pose_and_copy.y);
+#endif
+    position = vec4(position, 1.0) * model_from_mesh;
+    normal = turned_normal(normal, model_from_mesh);
+#endif
+
+    vec3 wanted_offset = vec3(0.0);
+#ifdef DISPLACED
+    wanted_offset = displace(position + anchor, normal);
+    position += limited(wanted_offset);
+#endif
+#ifdef FEEDBACK
+    out_position = position;
+    out_wanted_offset = wanted_offset;
+#endif
+
+    mat3x4 relative_from_model = mat3x4(in_column_x, in_column_y, in_column_z);
+    vec4 relative = vec4(vec4(position, 1.0) * relative_from_model, 1.0);
+    gl_Position = u_clip_from_relative * relative;
+    gl_ClipDistance[0] = dot(u_far_plane, relative);
+
+    surface.position = relative.xyz;
+    surface.normal = turned_normal(normal, relative_from_model);
+    surface.object = in_tint_and_object.w;
+    surface.color = vec4(in_tint_and_object.rgb, 1.0);
+#if defined(COLORS_RGBA)
+    surface.color *= in_color;
+#elif defined(COLORS_RGB)
+    surface.color.rgb *= in_color.rgb;
+#endif
+    surface.uv = vec2(0.0);
+#ifdef TEXTURED
+    surface.uv = in_uv * u_uv_scale;
+#endif
+}

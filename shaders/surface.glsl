@@ -1,0 +1,8 @@
+// What the vertex stage hands on, through the geometry stage if there is one.
+// Positions are relative to the camera, so float32 is enough however far from the origin it is.
+#define SURFACE { vec3 position; vec3 normal; vec4 color; vec2 uv; flat float object; }
+
+uniform mat4 u_clip_from_relative;
+// In float32, clip depth cannot tell the far plane from a point well beyond it. Clipping against
+// the very plane that the CPU culled with keeps the two in agreement.
+uniform vec4 u_far_plane;
