@@ -4,6 +4,7 @@ from meshcore.errors import ModelError
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.frustum import Frustum
 from meshcore.geometry.transforms import compose
+from meshcore.loading import load_model
 from meshcore.mesh.dynamic import DynamicMesh
 from meshcore.mesh.results import UpdateError, UpdateResult
 from meshcore.mesh.snapshot import MeshSnapshot
@@ -26,4 +27,5 @@ __all__ = [
     "UpdateError",
     "UpdateResult",
     "compose",
+    "load_model",
 ]

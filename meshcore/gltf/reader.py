@@ -1,0 +1,33 @@
+"""The stages of reading a glTF file, in order."""
+
+from meshcore.gltf.accessors import Accessors
+from meshcore.gltf.animations import Animations
+from meshcore.gltf.buffers import Buffers
+from meshcore.gltf.container import open_container
+from meshcore.gltf.extensions import check_required_extensions
+from meshcore.gltf.materials import Materials
+from meshcore.gltf.meshes import Meshes
+from meshcore.gltf.nodes import read_nodes, scene_nodes
+from meshcore.gltf.parts import Parts
+from meshcore.gltf.primitives import Primitives
+from meshcore.loading.source import Source
+from meshcore.model.model import Model
+
+
+def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
+    document, binary = open_container(data)
+    check_required_extensions(document, source)
+    buffers = Buffers(document, binary, source)
+    accessors = Accessors(document, buffers, source.budget)
+    materials = Materials(document, buffers, source)
+    meshes = Meshes(document, Primitives(accessors, buffers, materials, source), source)
+
+    nodes = read_nodes(document, source)
+    placed = Parts(document, accessors, meshes, source)
+    parts = [part for node in scene_nodes(document, scene) for part in placed.of_node(node)]
+    if not parts:
+        source.warn("The scene has nothing to draw.")
+    animations = Animations(document, nodes, accessors, source)
+    clips = [animations.clip(index) for index in range(len(document.animations))]
+    faults = meshes.report_faults({part.primitive for part in parts if part.skin})
+    return Model(source.path.name, nodes, parts, clips, warnings=source.warnings, faults=faults)

@@ -1,0 +1,57 @@
+"""How much a file may ask for. Each amount is counted before the memory or time is spent."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from meshcore.errors import ModelError
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    most: int
+
+    def check(self, amount: int) -> None:
+        if amount > self.most:
+            raise ModelError(f"{amount:,} {self.what} is over the limit of {self.most:,}")
+
+
+FILE_BYTES = Limit("bytes of files", 2**31)
+DECODED_BYTES = Limit("decoded bytes", 2**32)
+JSON_NESTING = Limit("levels of JSON nesting", 128)
+JSON_TOKENS = Limit("JSON brackets, quotes and commas", 50_000_000)
+NODES = Limit("nodes", 250_000)
+PARTS = Limit("parts (primitives on nodes)", 250_000)
+INSTANCES = Limit("instances", 2_000_000)
+POSED_VERTICES = Limit("vertices over all parts and instances", 100_000_000)
+DEFORMATIONS = Limit("vertices times morph targets and joint slots", 2_000_000_000)
+IMAGE_SIDE = Limit("pixels along one side", 16_384)
+IMAGE_PIXELS = Limit("pixels in one image", 80_000_000)
+TEXTURE_PIXELS = Limit("pixels over all textures", 2_000_000_000)
+
+#: A file may decode to this much, plus a multiple of its own size. Compression and sparse morph
+#: targets stay well within that, but a few bytes cannot claim gigabytes.
+FREE_DECODED_BYTES = 2**28
+DECODED_PER_FILE_BYTE = 256
+
+#: Posing multiplies a few such numbers together, and the GPU holds the result in float32.
+LARGEST_VALUE = 1e30
+
+
+class Budget:
+    """The running totals of one load. Whatever is shared is counted again each time it costs."""
+
+    def __init__(self) -> None:
+        self._spent: Counter[Limit] = Counter()
+
+    def spend(self, limit: Limit, amount: int) -> None:
+        limit.check(self._spent[limit] + amount)
+        self._spent[limit] += amount
+
+    def allocate(self, byte_count: int) -> None:
+        file_bytes = self._spent[FILE_BYTES]
+        most = FREE_DECODED_BYTES + DECODED_PER_FILE_BYTE * file_bytes
+        if most < DECODED_BYTES.most:
+            what = f"bytes decoded from a file of {file_bytes:,}"
+            Limit(what, most).check(self._spent[DECODED_BYTES] + byte_count)
+        self.spend(DECODED_BYTES, byte_count)
