@@ -6,7 +6,7 @@ import moderngl
 
 from app.ui import theme, widgets
 from app.ui.painter import Painter, Size
-from app.ui.theme import Colour
+from app.ui.theme import Color
 
 
 class Rect(NamedTuple):
@@ -52,27 +52,27 @@ class Canvas:
         self._painter = painter
         self._target = target
         self._size = size
-        self._trimmings: list[tuple[Rect, str, Colour, Colour | None]] = []
+        self._trimmings: list[tuple[Rect, str, Color, Color | None]] = []
 
     def place(
         self,
         texture: moderngl.Texture,
         rect: Rect,
         caption: str = "",
-        colour: Colour = theme.TEXT,
-        border: Colour | None = None,
+        color: Color = theme.TEXT,
+        border: Color | None = None,
     ) -> None:
-        """Fill `rect` with an sRGB-encoded, bottom-up texture, under a caption in `colour`.
+        """Fill `rect` with an sRGB-encoded, bottom-up texture, under a caption in `color`.
 
         The pixels are copied at once, so the texture may be reused for the next view.
         """
         self._painter.draw_texture(self._target, self._size, texture, rect)
-        self._trimmings.append((rect, caption, colour, border))
+        self._trimmings.append((rect, caption, color, border))
 
     def add_trimmings(self) -> None:
         """Hand the captions and borders to ImGui. The stage calls this within ImGui's frame."""
-        for rect, caption, colour, border in self._trimmings:
+        for rect, caption, color, border in self._trimmings:
             if border:
                 widgets.view_border(rect, border)
             if caption:
-                widgets.view_caption(rect, caption, colour)
+                widgets.view_caption(rect, caption, color)

@@ -33,7 +33,7 @@ class Orbit:
         self.pitch = pitch
         self.fov = fov  # vertical
         # The sphere around the subject, which sets the zoom limits and the far plane.
-        self._centre = self.target.copy()
+        self._center = self.target.copy()
         self._radius = distance / 2
 
     @property
@@ -47,17 +47,17 @@ class Orbit:
     @property
     def far(self) -> float:
         """Well past the subject, so that the ground and a clip that travels are not cut off."""
-        return 4 * math.dist(self.eye, self._centre) + 40 * self._radius
+        return 4 * math.dist(self.eye, self._center) + 40 * self._radius
 
     def frame(self, low: ArrayLike, high: ArrayLike, aspect: float = 1.0) -> None:
         """Fit the box from `low` to `high` in view from any angle. An empty one changes nothing."""
         corners = np.array([low, high], dtype=np.float64)
         if not np.isfinite(corners).all() or (corners[0] > corners[1]).any():
             return
-        self._centre = corners.mean(axis=0)
+        self._center = corners.mean(axis=0)
         self._radius = math.dist(*corners) / 2 or 1.0  # A point has no scale of its own.
         half_angle = math.atan(self._half_height() * min(aspect, 1.0))
-        self.target = self._centre.copy()
+        self.target = self._center.copy()
         self.distance = _FRAMING_MARGIN * self._radius / math.sin(half_angle)
 
     def drag(self, drag: Drag) -> None:

@@ -24,7 +24,7 @@ class Painter:
         self._indices = ctx.buffer(reserve=imgui.INDEX_SIZE, dynamic=True)
         self._triangles = ctx.vertex_array(
             self._program,
-            [(self._vertices, "2f 2f 4f1", "in_position", "in_uv", "in_colour")],
+            [(self._vertices, "2f 2f 4f1", "in_position", "in_uv", "in_color")],
             self._indices,
             imgui.INDEX_SIZE,
         )

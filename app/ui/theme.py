@@ -3,10 +3,10 @@
 from PIL import ImageFont
 from slimgui import imgui
 
-Colour = tuple[float, float, float, float]
+Color = tuple[float, float, float, float]
 
 
-def _rgb(code: int, alpha: float = 1.0) -> Colour:
+def _rgb(code: int, alpha: float = 1.0) -> Color:
     return (code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255, alpha
 
 
@@ -27,7 +27,7 @@ _CHOSEN = _rgb(0x2C5585)
 
 FONT_SIZE = 17.0
 
-_COLOURS = {
+_COLORS = {
     TEXT: "TEXT",
     MUTED: "TEXT_DISABLED",
     PANEL: "WINDOW_BG POPUP_BG SCROLLBAR_BG",
@@ -55,9 +55,9 @@ def install() -> None:
     fonts.add_font_default(config)
 
     style = imgui.get_style()
-    for colour, roles in _COLOURS.items():
+    for color, roles in _COLORS.items():
         for role in roles.split():
-            style.colors[imgui.Col[role]] = colour
+            style.colors[imgui.Col[role]] = color
 
 
 def set_scale(scale: float) -> None:

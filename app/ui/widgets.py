@@ -8,7 +8,7 @@ from slimgui import imgui
 
 from app.output.terminal import printable
 from app.ui import theme
-from app.ui.theme import Colour
+from app.ui.theme import Color
 
 _VALUE_COLUMN = 0.36  # of the panel's width, so that rows and legends line up
 
@@ -35,10 +35,10 @@ def side_panel(width: int) -> Iterator[None]:
     imgui.end()
 
 
-def text(words: str, colour: Colour = theme.TEXT, size: float = 1.0) -> None:
+def text(words: str, color: Color = theme.TEXT, size: float = 1.0) -> None:
     """A paragraph that wraps. `size` is relative to the body text."""
     imgui.push_font(None, theme.FONT_SIZE * size)
-    imgui.push_style_color(imgui.Col.TEXT, colour)
+    imgui.push_style_color(imgui.Col.TEXT, color)
     imgui.text_wrapped(printable(words))
     imgui.pop_style_color()
     imgui.pop_font()
@@ -57,14 +57,14 @@ def section(title: str) -> None:
     imgui.pop_font()
 
 
-def row(name: str, value: str, colour: Colour = theme.TEXT) -> None:
+def row(name: str, value: str, color: Color = theme.TEXT) -> None:
     """A muted name, and its value in a column of their own."""
     text(name, theme.MUTED)
     _move_to_value_column()
-    text(value, colour)
+    text(value, color)
 
 
-def verdict(headline: str, reason: str, colour: Colour) -> None:
+def verdict(headline: str, reason: str, color: Color) -> None:
     """A tinted card: the outcome in a few words, then why."""
     padding = em(0.7)
     left, top = imgui.get_cursor_screen_pos()
@@ -77,7 +77,7 @@ def verdict(headline: str, reason: str, colour: Colour) -> None:
     imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width - padding)
     imgui.set_cursor_screen_pos((left + padding, top + padding))
     imgui.begin_group()
-    text(headline, colour, size=1.15)
+    text(headline, color, size=1.15)
     if reason:
         text(reason)
     imgui.end_group()
@@ -85,8 +85,8 @@ def verdict(headline: str, reason: str, colour: Colour) -> None:
     bottom = imgui.get_item_rect_max()[1] + padding
 
     draw.channels_set_current(0)
-    draw.add_rect_filled((left, top), (left + width, bottom), _packed(colour, 0.13), em(0.3))
-    draw.add_rect((left, top), (left + width, bottom), _packed(colour, 0.45), em(0.3))
+    draw.add_rect_filled((left, top), (left + width, bottom), _packed(color, 0.13), em(0.3))
+    draw.add_rect((left, top), (left + width, bottom), _packed(color, 0.45), em(0.3))
     draw.channels_merge()
     imgui.set_cursor_screen_pos((left, bottom))
     imgui.dummy((0, 0))
@@ -107,7 +107,7 @@ def key_legend(keys: Iterable[tuple[str, str]]) -> None:
         text(action, theme.MUTED)
 
 
-def view_caption(rect: tuple[int, int, int, int], words: str, colour: Colour) -> None:
+def view_caption(rect: tuple[int, int, int, int], words: str, color: Color) -> None:
     """A badge in the top left corner of a view, whose `rect` is (x, y, width, height)."""
     x, y, width, height = rect
     words = printable(words)
@@ -119,14 +119,14 @@ def view_caption(rect: tuple[int, int, int, int], words: str, colour: Colour) ->
     draw = imgui.get_background_draw_list()
     draw.push_clip_rect((x, y), (x + width, y + height))
     draw.add_rect_filled(*corners, _packed(theme.SCRIM), em(0.3))
-    draw.add_text(imgui.get_font(), em(), (left, top), _packed(colour), words, wrap)
+    draw.add_text(imgui.get_font(), em(), (left, top), _packed(color), words, wrap)
     draw.pop_clip_rect()
 
 
-def view_border(rect: tuple[int, int, int, int], colour: Colour) -> None:
+def view_border(rect: tuple[int, int, int, int], color: Color) -> None:
     x, y, width, height = rect
     imgui.get_background_draw_list().add_rect(
-        (x, y), (x + width, y + height), _packed(colour), thickness=max(1, round(em(0.1)))
+        (x, y), (x + width, y + height), _packed(color), thickness=max(1, round(em(0.1)))
     )
 
 
@@ -136,5 +136,5 @@ def _move_to_value_column() -> None:
     imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() * _VALUE_COLUMN))
 
 
-def _packed(colour: Colour, opacity: float = 1.0) -> int:
-    return imgui.color_convert_float4_to_u32((*colour[:3], colour[3] * opacity))
+def _packed(color: Color, opacity: float = 1.0) -> int:
+    return imgui.color_convert_float4_to_u32((*color[:3], color[3] * opacity))

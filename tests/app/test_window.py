@@ -63,7 +63,7 @@ def test_the_picture_fills_a_resized_window(window, width, height, panel):
     window.wait_for_picture(
         lambda picture: (
             picture.size == (width, height)
-            and all(picture.getpixel(point) == colour for point, colour in expected.items())
+            and all(picture.getpixel(point) == color for point, color in expected.items())
         )
     )
 
