@@ -61,6 +61,12 @@ class Accessors:
                 self._arrays[index] = frozen(_finite(self._read(accessor)))
         return self._arrays[index]
 
+    def check(self, index: int) -> None:
+        """Hold an accessor that we have no use for to the same rules as the rest."""
+        accessor = self.describe(index)
+        if accessor.type in _WIDTHS and (accessor.buffer_view is not None or accessor.sparse):
+            self.stored(index, accessor.type)
+
     def _read(self, accessor: Accessor) -> NDArray[Any]:
         dtype, shape = _dtype(accessor.component_type), (accessor.count, _WIDTHS[accessor.type])
         base = None

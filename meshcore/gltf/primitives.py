@@ -17,7 +17,7 @@ from meshcore.gltf.buffers import Buffers
 from meshcore.gltf.compression import DracoMesh, decode_draco, should_decode
 from meshcore.gltf.faults import declared_bounds
 from meshcore.gltf.materials import Materials
-from meshcore.loading.places import located
+from meshcore.loading.places import located, quoted
 from meshcore.loading.source import Source
 from meshcore.mesh.dynamic import DynamicMesh
 from meshcore.model.parts import Influences, Primitive
@@ -28,6 +28,8 @@ _ANY_VECTOR = "SCALAR", "VEC2", "VEC3", "VEC4"
 _BYTES_PER_INFLUENCE = 4 + 8 + 4 + 8
 # The objects that describe a target, however few vertices it has.
 _BYTES_PER_TARGET = 1024
+# What early VRM exporters write for an attribute that a target lacks.
+_ABSENT = -1
 _NO_OFFSETS = Bounds((0, 0, 0), (0, 0, 0))
 
 
@@ -71,10 +73,10 @@ class Primitives:
 
         self._source.budget.allocate(_BYTES_PER_TARGET * target_count)
         targets = [*entry.targets, *[{}] * (target_count - len(entry.targets))]
-        # Early VRM exporters write -1 for an attribute that a target lacks.
-        positions = tuple(target.get("POSITION", -1) for target in targets)
-        normals = tuple(target.get("NORMAL", -1) for target in targets)
-        has_normals = mesh.normals is not None and any(index != -1 for index in normals)
+        positions = tuple(target.get("POSITION", _ABSENT) for target in targets)
+        normals = tuple(target.get("NORMAL", _ABSENT) for target in targets)
+        has_normals = mesh.normals is not None and any(index != _ABSENT for index in normals)
+        self._check_all(entry)
         return Primitive(
             mesh,
             material,
@@ -83,9 +85,18 @@ class Primitives:
             morph_normals=self._offsets(normals, attributes.count) if has_normals else None,
             declared_bounds=self._declared(entry.attributes["POSITION"]),
             declared_morph_bounds=tuple(
-                _NO_OFFSETS if index == -1 else self._declared(index) for index in positions
+                _NO_OFFSETS if index == _ABSENT else self._declared(index) for index in positions
             ),
         )
+
+    def _check_all(self, entry: gltf.Primitive) -> None:
+        """Other engines also read tangents and spare UV sets, so NaN there is a fault too."""
+        groups = {f"targets[{number}].": target for number, target in enumerate(entry.targets)}
+        for prefix, attributes in ({"": entry.attributes} | groups).items():
+            for name, index in attributes.items():
+                if index != _ABSENT:
+                    with located(prefix + (name if name.isidentifier() else quoted(name))):
+                        self._accessors.check(index)
 
     def _declared(self, index: int) -> Bounds | None:
         return declared_bounds(self._accessors.describe(index))
@@ -138,7 +149,7 @@ class Primitives:
                 self._source.budget.allocate(12 * len(accessors) * vertex_count)
             offsets = np.zeros((len(accessors), vertex_count, 3), np.float32)
             for target, index in enumerate(accessors):
-                if index != -1:
+                if index != _ABSENT:
                     with located(f"targets[{target}]"):
                         values = self._accessors.floats(index, "VEC3")
                         offsets[target] = with_count(values, vertex_count, "POSITION")

@@ -1,6 +1,7 @@
 """What a file is, going by its content."""
 
 import re
+from codecs import BOM_UTF8
 from typing import Literal
 
 from meshcore.errors import ModelError
@@ -36,25 +37,25 @@ def detect_format(data: bytes, suffix: str) -> Format:
     if not data:
         raise ModelError("the file is empty")
     # A binary STL begins with 80 bytes of anything at all, so only its length identifies it.
-    spare_bytes = len(data) - binary_stl_size(data)
-    if spare_bytes == 0 and len(data) > STL_HEADER_SIZE:
+    stl_size = binary_stl_size(data)
+    if STL_HEADER_SIZE < stl_size <= len(data) < stl_size + STL_FACET_SIZE:
         return "STL"
     if data.startswith(b"glTF"):
         return "glTF"
     head = decode_lines(data[:4096]).lstrip().lower()
     if re.match(r"ply\s", head):
         return "PLY"
-    if 0 < spare_bytes < STL_FACET_SIZE and len(data) > STL_HEADER_SIZE + STL_FACET_SIZE:
-        return "STL"
     if head.startswith("{"):
         return "glTF"
     if head.startswith("solid"):
         return "STL"
     for start, message in _OTHER_FORMATS.items():
-        if data.startswith(start) or decode_lines(data[:64]).encode().startswith(start):
+        if data.removeprefix(BOM_UTF8).startswith(start):
             raise ModelError(_BLEND if suffix.lower() == ".blend" else message)
     if _OBJ_VERTEX.search(decode_lines(data)):
         return "OBJ"
+    if '"asset"' in head:  # behind a comment, say: the JSON parser will point at it
+        return "glTF"
     if suffix.lower() == ".stl" and b"\0" in data[:STL_HEADER_SIZE]:
         return "STL"
     if head.startswith(("<!doctype html", "<html")):

@@ -3,7 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from meshcore.errors import ModelError
 from meshcore.loading.places import quoted
@@ -28,6 +28,8 @@ _SYNONYMS = {"vertex_index": _CORNERS} | {f"diffuse_{c}": c for c in ("red", "gr
 
 #: One list of numbers for each property.
 Row = list[list[float]]
+#: The same, by name.
+Values = dict[str, list[float]]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class PlyFile:
             case ["property", *types, name]:
                 length = _CODES[types[1]] if types[0] == "list" else None
                 entry = Property(_SYNONYMS.get(name, name), _CODES[types[-1]], length)
+                if any(each.name == entry.name for each in self.elements[-1].properties):
+                    entry = replace(entry, name=f"repeated_{len(self.elements[-1].properties)}")
                 self.elements[-1].properties.append(entry)
             case ["element" | "property", *_]:
                 raise ValueError
@@ -93,18 +97,15 @@ class PlyFile:
             return _header(self._order, [vertex, face]) + self._body
 
         vertices, faces = _kept(vertex), _kept(face)
-        lines: dict[str, list[str]] = {"vertex": [], "face": []}
+        points, triangles = [], []
         for element, index, row in self._binary_rows() if self._order else self._text_rows():
             named = dict(zip((each.name for each in element.properties), row, strict=True))
             if element is vertex:
-                lines["vertex"].append(
-                    " ".join(repr(named[e.name][0]) for e in vertices.properties)
-                )
+                points.append(_packed(named, vertices))
             elif element is face:
-                lines["face"] += _triangles(named, faces, vertex.count, index)
-        faces.count = len(lines["face"])
-        body = "\n".join([*lines["vertex"], *lines["face"]])
-        return _header("", [vertices, faces]) + body.encode()
+                triangles += [_packed(t, faces) for t in _triangles(named, vertex.count, index)]
+        faces.count = len(triangles)
+        return b"".join([_header("<", [vertices, faces]), *points, *triangles])
 
     def _is_plain(self, vertex: Element, face: Element) -> bool:
         """Whether the body is exactly as long as binary vertices and then triangles would be."""
@@ -183,9 +184,7 @@ def _kept(element: Element) -> Element:
     return Element(element.name, element.count, list(kept.values()))
 
 
-def _triangles(
-    face: dict[str, list[float]], kept: Element, vertex_count: int, index: int
-) -> Iterator[str]:
+def _triangles(face: Values, vertex_count: int, index: int) -> Iterator[Values]:
     corners, uvs = face[_CORNERS], face.get(_CORNER_UVS, [])
     if len(corners) < 3:
         raise ModelError(f"face {index}: it needs 3 corners or more, but has {len(corners)}")
@@ -194,12 +193,19 @@ def _triangles(
             raise ModelError(f"face {index}: there is no vertex {corner:g} among {vertex_count:,}")
     uvs = uvs if len(uvs) == 2 * len(corners) else [0.0] * (2 * len(corners))
     for triangle in fan(range(len(corners))):
-        lists = {
-            _CORNERS: [3, *(corners[i] for i in triangle)],
-            _CORNER_UVS: [6, *(uvs[2 * i + axis] for i in triangle for axis in (0, 1))],
+        yield face | {
+            _CORNERS: [int(corners[i]) for i in triangle],
+            _CORNER_UVS: [uvs[2 * i + axis] for i in triangle for axis in (0, 1)],
         }
-        row = (lists[e.name] if e.length_code else face[e.name][:1] for e in kept.properties)
-        yield " ".join(repr(number) for numbers in row for number in numbers)
+
+
+def _packed(values: Values, element: Element) -> bytes:
+    data = b""
+    for each in element.properties:
+        numbers = values[each.name] if each.length_code else values[each.name][:1]
+        data += bytes([len(numbers)]) if each.length_code else b""
+        data += struct.pack(f"<{len(numbers)}{each.code}", *numbers)
+    return data
 
 
 def _header(order: str, elements: list[Element]) -> bytes:

@@ -10,7 +10,7 @@ from meshcore.loading.places import located, quoted
 from meshcore.loading.source import Source
 from meshcore.loading.static.obj import read_obj
 from meshcore.loading.static.ply import read_ply
-from meshcore.loading.static.shapes import Shape
+from meshcore.loading.static.shapes import Shape, trimesh_loader
 from meshcore.loading.static.stl import read_stl
 from meshcore.mesh.dynamic import DynamicMesh
 from meshcore.model.model import Model
@@ -20,6 +20,7 @@ _READERS = {"OBJ": read_obj, "PLY": read_ply, "STL": read_stl}
 
 
 def read_static(file_format: str, data: bytes, source: Source) -> Model:
+    trimesh_loader(file_format)  # if it is missing, say so before a long parse
     shapes = _READERS[file_format](data, source)
     if not shapes:
         raise ModelError(f"there is no geometry in this {file_format} file")

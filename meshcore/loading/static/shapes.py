@@ -37,14 +37,19 @@ class Shape:
     material: Material = field(default_factory=Material)
 
 
-def through_trimesh(file_format: str, data: bytes, **options: object) -> dict[str, Any]:
-    """The arrays that trimesh reads. Its own meshes would weld and repair them."""
+def trimesh_loader(file_format: str) -> Any:
     name = file_format.lower()
     module = import_extra(f"trimesh.exchange.{name}", f"reading {file_format} files")
+    return getattr(module, f"load_{name}")
+
+
+def through_trimesh(file_format: str, data: bytes, **options: object) -> dict[str, Any]:
+    """The arrays that trimesh reads. Its own meshes would weld and repair them."""
+    load = trimesh_loader(file_format)
     try:
         # What cannot be cast turns into values that validation refuses.
         with np.errstate(all="ignore"):
-            return dict(getattr(module, f"load_{name}")(BytesIO(data), **options))
+            return dict(load(BytesIO(data), **options))
     except MemoryError:
         raise
     except Exception as cause:  # trimesh raises many kinds
