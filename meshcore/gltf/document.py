@@ -28,7 +28,7 @@ class Named(Struct, frozen=True):
 
 
 class Buffer(Struct, frozen=True):
-    byte_length: Size
+    byte_length: Size = 0
     uri: str = ""
 
 
@@ -237,7 +237,7 @@ class Image(Struct, frozen=True):
     buffer_view: int | None = None
 
 
-class VrmMaterial(Named, frozen=True):
+class VrmMaterial(Struct, frozen=True):
     shader: str = ""
     float_properties: dict[str, Any] = {}
     texture_properties: dict[str, int] = {}

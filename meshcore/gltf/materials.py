@@ -45,7 +45,7 @@ class Materials:
         self._document = document
         self._buffers = buffers
         self._source = source
-        self._vrm = {each.name: each for each in document.extensions.vrm.material_properties}
+        self._vrm = dict(enumerate(document.extensions.vrm.material_properties))
         self._surfaces: dict[int | None, Surface] = {}
         self._textures: dict[tuple[int, gltf.Sampler], Texture | None] = {}
         self._images: dict[int, bytes] = {}
@@ -55,10 +55,12 @@ class Materials:
         if index not in self._surfaces:
             materials = self._document.materials
             entry = gltf.Material() if index is None else item(materials, index, "materials")
-            self._surfaces[index] = self._read(entry)
+            self._surfaces[index] = self._read(
+                entry, None if index is None else self._vrm.get(index)
+            )
         return self._surfaces[index]
 
-    def _read(self, entry: gltf.Material) -> Surface:
+    def _read(self, entry: gltf.Material, vrm: gltf.VrmMaterial | None) -> Surface:
         base = entry.extensions.specular_glossiness or entry.pbr_metallic_roughness
         material = Material(
             tuple(np.clip(base.color, 0, 1)),
@@ -70,7 +72,7 @@ class Materials:
         info = base.texture or gltf.TextureInfo()
         texture_index = info.index
         # VRM 1.0 keeps all of this in the glTF material, but early 0.x exporters did not.
-        if (vrm := self._vrm.get(entry.name)) and vrm.shader.startswith("VRM/"):
+        if vrm and vrm.shader.startswith("VRM/"):
             material = replace(
                 material,
                 alpha_mode=_VRM_ALPHA_MODES.get(vrm.shader, material.alpha_mode),

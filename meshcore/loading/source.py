@@ -61,6 +61,7 @@ class Source:
                 "cullproof never reads from the network. Save the file beside the model, and "
                 "refer to it by a relative path"
             )
+        limits.PATH_DEPTH.check(spellings[0].count("/"))
         paths = [self._beneath_root(self._folder / name) for name in spellings]
         for path in paths:
             if os.path.lexists(path):

@@ -3,7 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from meshcore.errors import ModelError
 from meshcore.loading.places import quoted
@@ -73,8 +73,6 @@ class PlyFile:
             case ["property", *types, name]:
                 length = _CODES[types[1]] if types[0] == "list" else None
                 entry = Property(_SYNONYMS.get(name, name), _CODES[types[-1]], length)
-                if any(each.name == entry.name for each in self.elements[-1].properties):
-                    entry = replace(entry, name=f"repeated_{len(self.elements[-1].properties)}")
                 self.elements[-1].properties.append(entry)
             case ["element" | "property", *_]:
                 raise ValueError
@@ -118,6 +116,8 @@ class PlyFile:
             return False
         size = 0
         for element in present:
+            if len({each.name for each in element.properties}) < len(element.properties):
+                return False
             codes = (
                 f"{e.length_code}3{e.code}" if e.length_code else e.code for e in element.properties
             )

@@ -19,6 +19,8 @@ from meshcore.model.parts import Part, Primitive
 _READERS = {"OBJ": read_obj, "PLY": read_ply, "STL": read_stl}
 
 
+# NaN is on its way to validation, which says where it is.
+@np.errstate(invalid="ignore")
 def read_static(file_format: str, data: bytes, source: Source) -> Model:
     trimesh_loader(file_format)  # if it is missing, say so before a long parse
     shapes = _READERS[file_format](data, source)

@@ -127,6 +127,12 @@ def test_a_ply_index_out_of_range(refusal, encoding, index):
     assert f" {index} " in refusal(ply(encoding, faces=[[0, 1, index]]))
 
 
+@pytest.mark.parametrize("faces", [[[0, 1, 2]], [[0, 1, 2, 3]]])
+def test_a_signalling_nan_in_a_binary_ply(refusal, faces):
+    data = ply("binary_big_endian", faces=faces).replace(b"\x3f\x80\0\0", b"\x7f\x80\0\1", 1)
+    assert "vertex 1 is not finite" in refusal(data)
+
+
 def small_ply(vertex_properties, vertex_values, face_properties="", face_values=""):
     def declared(properties):
         return "".join(f"property {each}\n" for each in properties.split(",") if each)

@@ -111,8 +111,9 @@ def test_a_fifo_is_never_opened(cube, refusal, tmp_path):
         (".", "a folder"),
         ("a%00.bin", "cannot be read"),
         ("x" * 5000, "cannot be read"),
+        ("x/" * 5000, "over the limit of 64"),
     ],
-    ids=["missing", "folder", "null", "long"],
+    ids=["missing", "folder", "null", "long", "deep"],
 )
 def test_an_unreadable_buffer(cube, refusal, uri, cause):
     assert cause in refusal(cube(uri), MODEL).partition("buffers[0]: ")[2]
