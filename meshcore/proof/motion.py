@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,7 +28,7 @@ class Motion:
     def __init__(
         self, model: Model, clip: int, skinners: Sequence[Skinner], frame: int | None = None
     ) -> None:
-        self._model, self._clip, self.skinners = model, clip, skinners
+        self._model, self.skinners = model, skinners
         rig = model.rig
         self._chains = Chains(rig, {n for each in skinners for n in each.nodes.tolist()}, frame)
         self._entries = [self._chains.entries(skinner.nodes) for skinner in skinners]
@@ -35,7 +36,18 @@ class Motion:
             rig.rows(skinner.part.node, "weights")[: skinner.reaches.shape[1] - 1]
             for skinner in skinners
         ]
+        #: How many poses to ask for at once, to keep memory bounded.
+        self.batch_size = int(np.clip(_MOST_STATE_VALUES // max(len(rig.rest), 1), 8, _MOST_POSES))
+        self._play(clip)
 
+    def playing(self, clip: int) -> Motion:
+        """The same parts and frame in another clip, without laying them out again."""
+        other = copy(self)
+        other._play(clip)
+        return other
+
+    def _play(self, clip: int) -> None:
+        model, skinners, rig, self._clip = self._model, self.skinners, self._model.rig, clip
         links, owners = set(self._chains.links), {skinner.part.node for skinner in skinners}
         tracks = [
             track
@@ -55,8 +67,6 @@ class Motion:
             ],
             bool,
         )
-        #: How many poses to ask for at once, to keep memory bounded.
-        self.batch_size = int(np.clip(_MOST_STATE_VALUES // max(len(rig.rest), 1), 8, _MOST_POSES))
 
     def state(self, times: Floats) -> Floats:
         return self._model.poses(self._clip, times).state

@@ -51,6 +51,8 @@ class Skinner:
         #: The most that any vertex's weights can magnify a movement of its joints.
         self.gain = float(np.abs(shares).sum(axis=1).max())
 
+        #: The index of each vertex that `points` gives.
+        self.order: Ints = chosen
         self._blocks = []
         for first in range(0, len(chosen), _BLOCK_SIZE):
             members = chosen[first : first + _BLOCK_SIZE]
@@ -80,7 +82,7 @@ class Skinner:
         return result
 
     def points(self, matrices: Floats, morph_weights: Floats) -> Iterator[Floats]:
-        """Every vertex, in no set order, as (N, 3, some) arrays.
+        """Every vertex, as (N, 3, some) arrays.
 
         `matrices` (bindings, N, 4, 4) are those of `nodes`, and `morph_weights` is (targets, N).
         """

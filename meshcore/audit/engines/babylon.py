@@ -1,0 +1,146 @@
+"""Babylon.js 9: one box per primitive, measured once, of which only the sphere is tested."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from meshcore.animation.rig import Node
+from meshcore.arrays import Floats
+from meshcore.audit import stretch
+from meshcore.audit.asset import Asset, NoFiniteBoundsError
+from meshcore.audit.engines.engine import COLLAPSES, Engine, divided, string_literal
+from meshcore.audit.results import Fix
+from meshcore.audit.rounding import listed, outward
+from meshcore.audit.volumes import Placement, riding_sphere
+from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.transforms import transform_points
+from meshcore.model.model import Model
+from meshcore.model.parts import Influences, Part
+
+_WHERE = "Run this once, after `const { meshes } = await BABYLON.ImportMeshAsync(url, scene)`."
+
+
+class Babylon(Engine):
+    name, title = "babylon", "Babylon.js"
+    rule = "The sphere around one box per primitive, measured once when it loads."
+    assumes = "Babylon.js 9, the glTF loader's defaults and the default culling strategy."
+    was_run = fix_finds_mesh = True
+    influence_counts = (8,)
+
+    def imported(self, model: Model) -> Model:
+        """A skinned node loses its transform, even for the nodes beneath it."""
+        parents = {node.parent for node in model.nodes}
+        joints = {joint for p in model.parts if p.skin for joint in p.skin.joints.tolist()}
+        bare = {part.node for part in model.parts if part.skin} & (parents | joints)
+        if not bare:
+            return model
+        nodes = [
+            Node(node.name, node.parent, weights=node.weights) if index in bare else node
+            for index, node in enumerate(model.nodes)
+        ]
+        # Tracks on such a node reach the mesh, and through it a bone, but not the node's children.
+        still = bare - joints
+        clips = [
+            replace(
+                clip,
+                tracks=tuple(
+                    t for t in clip.tracks if t.node not in still or t.channel == "weights"
+                ),
+            )
+            for clip in model.clips
+        ]
+        return Model(model.name, nodes, model.parts, clips)
+
+    def readings(self, influences: Influences) -> list[Floats]:
+        """Nothing normalises the weights, but the perspective divide has the same effect."""
+        stored = influences.stored_weights[:, :8].astype(np.float64)
+        return [*super().readings(influences), divided(stored, stored.sum(axis=1))]
+
+    def placement(self, asset: Asset, part: Part) -> Placement:
+        frame = _frame(asset, part)
+        if part.copies is not None:
+            corners = transform_points(part.primitive.mesh.bounds.corners(), part.copies)
+            box = Bounds.from_vertices(corners.reshape(-1, 3))
+        elif part.skin or not part.primitive.declared_bounds or _is_instance(asset.model, part):
+            box = asset.rest_box([part], frame)
+        else:
+            box = part.primitive.declared_bounds
+        return riding_sphere(box.center, box.diagonal / 2, frame, _radius_factors)
+
+    def fix(self, asset: Asset, part: Part) -> Fix:
+        frame = _frame(asset, part)
+        box = asset.swept_box([part], frame)
+        low, high = outward(box.padded(box.size / 2 * (_stretch_factor(asset.model, frame) - 1)))
+        code = _script(
+            asset,
+            part,
+            f"const min = new BABYLON.Vector3({listed(low)});",
+            f"const max = new BABYLON.Vector3({listed(high)});",
+            # Without the matrix, a mesh that stands still keeps its bounds at the world's origin.
+            "const world = mesh.computeWorldMatrix(true);",
+            "mesh.setBoundingInfo(new BABYLON.BoundingInfo(min, max, world));",
+        )
+        return Fix(_WHERE, code, {"min": low, "max": high})
+
+    def never_cull(self, asset: Asset, part: Part) -> Fix:
+        code = _script(asset, part, "mesh.alwaysSelectAsActiveMesh = true;")
+        return Fix(f"{COLLAPSES} {_WHERE}", code, {"min": None, "max": None})
+
+
+def _frame(asset: Asset, part: Part) -> int | None:
+    """A skinned mesh becomes a sibling of its skeleton's root."""
+    if not part.skin:
+        return part.node
+    root = part.skin.skeleton
+    root = asset.top_joint(part.skin) if root is None else root
+    return None if root is None else asset.model.nodes[root].parent
+
+
+def _is_instance(model: Model, part: Part) -> bool:
+    """Every use of a plain mesh but the first is an instance, whose box is measured."""
+    if part.primitive.morph_positions is not None:
+        return False
+    users = (p for p in model.parts if p.primitive is part.primitive and p.copies is None)
+    return part is not min(users, key=lambda user: model.rig.ancestry(user.node)[::-1])
+
+
+def _radius_factors(linear: Floats) -> Floats:
+    """The largest coordinate of the transformed vector (1, 1, 1)."""
+    return np.asarray(np.abs(linear.sum(axis=1)).max(axis=1))
+
+
+def _stretch_factor(model: Model, frame: int | None) -> float:
+    """How short the engine's radius can fall under uneven scale, however the model is turned."""
+    if frame is None:
+        return 1.0
+    linear = stretch.fixed_linear_part(model, frame)
+    if linear is not None and linear.sum(axis=0).any():
+        factor = math.sqrt(3) * np.linalg.norm(linear, 2) / np.linalg.norm(linear.sum(axis=0))
+    else:
+        own = min(math.sqrt(3), stretch.unevenness(model, frame))
+        factor = own * stretch.inherited_unevenness(model, frame)
+    if not math.isfinite(factor):
+        raise NoFiniteBoundsError
+    return max(float(factor), 1.0)
+
+
+def _script(asset: Asset, part: Part, *statements: str) -> str:
+    """Names need not be unique, but `meshes` is in the order of the file's nodes."""
+    names = _names(asset, part)
+    parts = asset.model.parts
+    rank = sum(not names.isdisjoint(_names(asset, p)) for p in parts[: parts.index(part)])
+    test = " || ".join(f"m.name === {string_literal(name)}" for name in sorted(names))
+    rank += "__root__" in names
+    lookup = f"filter((m) => {test})[{rank}]" if rank else f"find((m) => {test})"
+    lines = (f"const mesh = meshes.{lookup};", *statements)
+    return "{\n" + "".join(f"  {line}\n" for line in lines) + "}"
+
+
+def _names(asset: Asset, part: Part) -> set[str]:
+    """What the loader may call a part. Our name for an unnamed node could also be the file's."""
+    name = asset.model.nodes[part.node].name
+    names = {name, f"node{part.node}"} if name == f"node_{part.node}" else {name}
+    if asset.mesh_parts(part)[-1].primitive_index == 0:
+        return names
+    return {f"{name}_primitive{part.primitive_index}" for name in names}

@@ -1,0 +1,118 @@
+"""The audit of one file."""
+
+import os
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from meshcore.arrays import finite_number
+from meshcore.audit.asset import Asset, NoFiniteBoundsError, union
+from meshcore.audit.engines import ENGINES
+from meshcore.audit.engines.engine import Engine
+from meshcore.audit.escapes import Escapes
+from meshcore.audit.proofs import Proofs
+from meshcore.audit.results import FileReport, Finding, Fix
+from meshcore.errors import ModelError
+from meshcore.geometry.boxes import GPU_ROUNDING
+from meshcore.loading import load_model
+from meshcore.model.model import Model
+
+PathName = str | os.PathLike[str]
+
+# Quaternions stored in 16 bits are within this of unit length, and fixes have room for them.
+_UNIT_TOLERANCE = 1e-3
+
+
+def audit_file(
+    path: PathName,
+    *,
+    engines: Sequence[str] = ("threejs",),
+    threshold: float = 0.01,
+    root: PathName | None = None,
+) -> FileReport:
+    """Audit one file in this process. An unreadable file gives a report with an `error`.
+
+    `threshold` is the overshoot to pass over, as a share of the model's rest diagonal, and `root`
+    is that of `load_model`.
+    """
+    check_options(engines, threshold)
+    try:
+        model = load_model(path, root=root)
+    except ModelError as error:
+        return FileReport(os.fspath(path), str(error))
+    return audit_model(model, os.fspath(path), engines, threshold)
+
+
+def check_options(engines: Sequence[str], threshold: float) -> None:
+    if isinstance(engines, str) or not engines or not set(engines) <= set(ENGINES):
+        raise ValueError(f"engines must be a list of some of {list(ENGINES)}, not {engines!r}")
+    if finite_number(threshold, "threshold") < 0:
+        raise ValueError(f"threshold must be 0 or more, not {threshold}")
+
+
+def audit_model(model: Model, file: str, engines: Sequence[str], threshold: float) -> FileReport:
+    rest = model.rest_bounds
+    # A model that is scaled to nothing at rest has only its clips to give it a size.
+    diagonal = rest.diagonal or union([*map(model.clip_bounds, range(len(model.clips)))]).diagonal
+    findings: list[Finding] = []
+    if diagonal:
+        noise = GPU_ROUNDING * (diagonal + float(np.abs(rest.center).max()))
+        limit, shared = max(threshold * diagonal, noise), Proofs(model)
+        for engine in (ENGINES[name] for name in dict.fromkeys(engines)):
+            imported = engine.imported(model)
+            asset = Asset(shared if imported is model else Proofs(imported), engine.readings)
+            # Frames that collapse make infinities and NaN, which are dealt with where they land.
+            with np.errstate(all="ignore"):
+                findings += _findings(engine, asset, limit, diagonal)
+    return FileReport(
+        file,
+        findings=tuple(sorted(findings, key=lambda finding: -finding.share)),
+        faults=model.faults,
+        warnings=(*model.warnings, *_rotation_warnings(model)),
+        rest_diagonal=diagonal,
+        part_count=len(model.parts),
+        clip_names=tuple(clip.name for clip in model.clips),
+    )
+
+
+def _findings(engine: Engine, asset: Asset, limit: float, diagonal: float) -> Iterator[Finding]:
+    placements = {}
+    for part in asset.model.parts:
+        # An engine that cannot even measure the mesh at rest has no bounds to predict.
+        with suppress(NoFiniteBoundsError):
+            if placement := engine.placement(asset, part):
+                placements[part] = placement
+    escapes = Escapes(asset, placements, limit, diagonal)
+    fixes: dict[Hashable, Fix] = {}
+    for index, (part, found) in enumerate(zip(placements, escapes.found, strict=True)):
+        if found:
+            if (scope := engine.fix_scope(asset, part)) not in fixes:
+                try:
+                    fixes[scope] = engine.fix(asset, part)
+                except NoFiniteBoundsError:
+                    fixes[scope] = engine.never_cull(asset, part)
+            yield Finding(
+                engine.name,
+                part.node,
+                part.mesh_index,
+                part.primitive_index,
+                part.name,
+                tuple(found),
+                found[0].overshoot / diagonal,
+                escapes.outline(index),
+                fixes[scope],
+            )
+
+
+def _rotation_warnings(model: Model) -> Iterator[str]:
+    keys = [np.reshape([node.rotation for node in model.nodes], (-1, 4))]
+    for track in (track for clip in model.clips for track in clip.tracks):
+        if track.channel == "rotation" and track.interpolation != "CUBICSPLINE":
+            keys.append(track.values)
+    error = max(np.abs(np.linalg.norm(each, axis=1) - 1).max(initial=0.0) for each in keys)
+    if error > _UNIT_TOLERANCE:
+        yield (
+            f"Some rotations are not unit quaternions (off by up to {error:.2g}). The audit "
+            "normalises them, but three.js and Babylon.js do not, and may distort the mesh."
+        )

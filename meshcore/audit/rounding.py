@@ -1,0 +1,44 @@
+"""Proven bounds as short numbers to type, never smaller than what was proven."""
+
+import math
+
+import numpy as np
+
+from meshcore.arrays import Floats
+from meshcore.audit.results import Point
+from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.boxes import GPU_ROUNDING
+
+# Engines chain their matrices in float32, and use quantised quaternions as they come.
+_ENGINE_ERROR = 1e-3
+_DIGITS = 4
+
+
+class Grid:
+    """The decimal places that suit a box: four significant digits of its diagonal."""
+
+    def __init__(self, box: Bounds) -> None:
+        magnitude = float(np.abs((box.min, box.max)).max())
+        self._margin = _ENGINE_ERROR * box.diagonal + GPU_ROUNDING * magnitude or 1e-6
+        self._places = _DIGITS - 1 - math.floor(math.log10(max(box.diagonal, self._margin)))
+
+    def nearest(self, values: Floats) -> Point:
+        # Adding zero turns -0.0 into 0.0.
+        return tuple(round(value, self._places) + 0.0 for value in values.tolist())
+
+    def above(self, values: Floats) -> Point:
+        """Higher than `values` by at least what an engine's arithmetic can add."""
+        step = 10.0**-self._places
+        return self.nearest(np.ceil((values + self._margin) / step) * step)
+
+    def below(self, values: Floats) -> Point:
+        return self.nearest(-np.array(self.above(-values)))
+
+
+def outward(box: Bounds) -> tuple[Point, Point]:
+    grid = Grid(box)
+    return grid.below(box.min), grid.above(box.max)
+
+
+def listed(numbers: Point, suffix: str = "") -> str:
+    return ", ".join(f"{number!r}{suffix}" for number in numbers)

@@ -1,0 +1,64 @@
+"""The audit's findings and printed fixes, in three.js and Babylon.js themselves."""
+
+import numpy as np
+import pytest
+
+from app.sample import sample_model_path
+from meshcore import load_model
+from meshcore.audit import audit_file
+from meshcore.audit.escapes import ACCURACY
+from tests.engines import hard_cases
+from tests.support.gltf import Gltf
+from tests.support.requirements import each_corpus_model
+
+THRESHOLD = 0.01
+
+
+def check(engine, path, steps):
+    """Assert that the audit and the engine agree on a file, and return the findings."""
+    report, model = audit_file(path, engines=[engine.name], threshold=THRESHOLD), load_model(path)
+    findings, diagonal = report.findings, report.rest_diagonal
+    moments = {(e.clip, e.time) for finding in findings for e in finding.escapes[:3]}
+    for index, clip in enumerate(model.clips):
+        moments |= {(index, time) for time in np.linspace(0, clip.duration, steps)}
+    answer = engine.ask(
+        path=str(path),
+        moments=[(None, 0), *sorted(moment for moment in moments if moment[0] is not None)],
+        findings=[
+            {"node": f.node, "primitive": f.primitive, "code": f.fix.code}
+            | {"clip": f.worst.clip, "time": f.worst.time}
+            for f in findings
+        ],
+    )
+
+    for finding, proof in zip(findings, answer["proofs"], strict=True):
+        assert proof["overshoot"] == pytest.approx(finding.worst.overshoot, abs=1e-3 * diagonal)
+        assert (proof["inView"], proof["culled"], proof["culledAfter"]) == (True, True, False)
+
+    found = {f"{finding.node}/{finding.primitive}": finding for finding in findings}
+    assert set(answer["before"]) == {f"{p.node}/{p.primitive_index}" for p in model.parts}
+    for key, before in answer["before"].items():
+        reported = found[key].worst.overshoot if key in found else THRESHOLD * diagonal
+        assert before <= reported + ACCURACY * diagonal, f"the audit missed an escape of {key}"
+        if key not in found:
+            assert answer["after"][key] <= max(before, 0), f"another mesh's fix harmed {key}"
+        elif None not in found[key].fix.values.values():
+            assert answer["after"][key] <= 0, f"the fix does not hold {key}"
+    return findings
+
+
+def test_the_bundled_model_vanishes_until_it_is_fixed(engine):
+    assert check(engine, sample_model_path(), steps=60)
+
+
+@each_corpus_model({".glb", ".gltf", ".vrm"})
+def test_the_corpus(engine, path):
+    check(engine, path, steps=max(4, 30 // max(len(load_model(path).clips), 1)))
+
+
+@pytest.mark.parametrize("build", hard_cases.CASES, ids=lambda build: build.__name__)
+def test_hard_cases(engine, build, tmp_path):
+    gltf = Gltf()
+    vanishes_in = build(gltf)
+    findings = check(engine, gltf.save(tmp_path / "case.glb"), steps=101)
+    assert bool(findings) == (engine.name in vanishes_in)
