@@ -1,0 +1,1 @@
+"""What commands found, for people and for programs to read."""

@@ -1,0 +1,93 @@
+"""Pictures of a finding's worst pose against the engine's bounds."""
+
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from meshcore import Bounds, DynamicMesh, Material, Model, load_model
+from meshcore.arrays import Bools, Floats
+from meshcore.audit.engines import ENGINES
+from meshcore.audit.results import Finding, Outline
+from renderer import Camera, Overlay, Renderer, Scene
+
+SIZE = (560, 420)
+
+# Linear RGB.
+_OTHER_PARTS, _INSIDE, _OUTSIDE = (0.16, 0.17, 0.2), (0.75, 0.77, 0.8), (1.0, 0.07, 0.05)
+_BOUNDS = (0.1, 0.55, 1.0)
+_VERTEX_COLORS = Material(color=(1.0, 1.0, 1.0))
+
+
+def draw_findings(
+    gl: Renderer, file: str, root: Path | None, findings: Sequence[Finding]
+) -> Iterator[bytes]:
+    """One WebP image for each finding."""
+    model = load_model(file, root=root)
+    imported = {name: ENGINES[name].imported(model) for name in {f.engine for f in findings}}
+    for finding in findings:
+        _draw(gl, imported[finding.engine], finding)
+        stream = io.BytesIO()
+        Image.fromarray(gl.read_pixels()[..., :3]).save(stream, "WEBP", quality=80)
+        yield stream.getvalue()
+
+
+def _draw(gl: Renderer, model: Model, finding: Finding) -> None:
+    pose, outline = model.pose(finding.worst.clip, finding.worst.time), finding.outline
+    shown = np.array(outline.points)
+    origin = shown.mean(axis=0)
+    scene, escaped = Scene(), shown
+    for index, part in enumerate(model.parts):
+        mesh, points = part.primitive.mesh, pose.vertices(index)
+        indices = (np.arange(part.copy_count)[:, None] * mesh.vertex_count + mesh.indices).ravel()
+        colors = np.full(points.shape, _OTHER_PARTS)
+        if (part.node, part.primitive_index) == (finding.node, finding.primitive):
+            is_outside = _is_outside(points, outline)
+            colors = np.where(is_outside[:, None], _OUTSIDE, _INSIDE)
+            drawn = np.unique(indices)
+            shown = np.concatenate((shown, points[drawn]))
+            escaped = points[drawn[is_outside[drawn]]] if is_outside[drawn].any() else points
+        posed = DynamicMesh(points - origin, indices, colors=colors, topology=mesh.topology)
+        scene.add(posed, material=_VERTEX_COLORS)
+
+    camera = _side_view(shown - origin, escaped.mean(axis=0) - origin, outline.radius)
+    overlay = Overlay()
+    if len(outline.points) == 1:
+        overlay.add_lines(_circle(camera.axes[:2], outline.radius), _BOUNDS, 3, on_top=True)
+        for axes in np.eye(3)[[(0, 1), (1, 2), (2, 0)]]:
+            overlay.add_lines(_circle(axes, outline.radius), (*_BOUNDS, 0.4), 1.5)
+    else:
+        corners = np.array(outline.points) - origin
+        overlay.add_box(corners, (*_BOUNDS, 0.35), 1.5, on_top=True)
+        overlay.add_box(corners, _BOUNDS, 3)
+    gl.draw(scene, camera, overlay=overlay)
+
+
+def _is_outside(points: Floats, outline: Outline) -> Bools:
+    corners = np.array(outline.points)
+    offsets, edges = points - corners[0], np.zeros((3, 3))
+    if len(corners) == 8:
+        edges = corners[[1, 2, 4]] - corners[0]
+        offsets = offsets - np.clip(offsets @ np.linalg.pinv(edges), 0, 1) @ edges
+    return np.asarray(np.linalg.norm(offsets, axis=1) > outline.radius + 1e-6 * np.abs(edges).max())
+
+
+def _side_view(points: Floats, escape: Floats, radius: float) -> Camera:
+    """Frames `points` and a sphere at the origin, looking across the direction of `escape`."""
+    heading = np.arctan2(escape[0], escape[2]) - np.radians(75)
+    backward = np.array((np.sin(heading), 0.3, np.cos(heading)))
+    axes = Camera.orthographic(backward, (0, 0, 0)).axes
+    box = Bounds.from_vertices(points @ axes.T).union(Bounds([-radius] * 3, [radius] * 3))
+    aspect, target = SIZE[0] / SIZE[1], box.center @ axes
+    # The model's other parts may lie well before or behind what is framed.
+    depth = 10 * box.diagonal
+    height = 1.2 * max(box.size[1], box.size[0] / aspect)
+    return Camera.orthographic(target + axes[2] * depth, target, height, aspect, 0, 2 * depth)
+
+
+def _circle(axes: Floats, radius: float) -> Floats:
+    angles = np.linspace(0, 2 * np.pi, 97)
+    points = radius * np.stack((np.cos(angles), np.sin(angles)), axis=1) @ axes
+    return np.stack((points[:-1], points[1:]), axis=1)
