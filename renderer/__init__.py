@@ -12,6 +12,8 @@ from renderer.scene.handles import Crowd, Thing
 from renderer.scene.look import Displacement
 from renderer.scene.scene import Scene
 from renderer.scene.sources import Bodies, BoundsSource, Fixed, Leader, Live, WholeClip
+from renderer.verify.check import verify_model, verify_scene
+from renderer.verify.report import FalseCull, VerifyReport
 
 __all__ = [
     "Bodies",
@@ -22,6 +24,7 @@ __all__ = [
     "Crowd",
     "Displacement",
     "Explanation",
+    "FalseCull",
     "Fixed",
     "FrameStats",
     "Leader",
@@ -34,7 +37,10 @@ __all__ = [
     "Sphere",
     "Thing",
     "Verdict",
+    "VerifyReport",
     "Visibility",
     "WholeClip",
     "fit_bodies",
+    "verify_model",
+    "verify_scene",
 ]

@@ -1,6 +1,6 @@
 """The cull stage: hidden, then the frustum, then distance, then each part of a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 import numpy as np
@@ -74,9 +74,7 @@ def cull(world: World, view: View) -> CullResult:
     refreshed = perf_counter()
 
     slots = _in_frustum(world, view) if view.uses_frustum else world.index.shown()
-    table, part_verdicts = world.table, {}
-    if table.min_distance.is_used or table.max_distance.is_used:
-        slots = slots[_within_distance(world, view, slots)]
+    slots, part_verdicts = _within_distance(world, view, slots), {}
     if view.uses_frustum and world.recipes.culls_parts.is_used:
         part_verdicts = _test_parts(world, view, slots)
         lost = [tested[~verdicts.any(axis=0)] for tested, verdicts in part_verdicts.values()]
@@ -84,14 +82,20 @@ def cull(world: World, view: View) -> CullResult:
             slots = slots[~np.isin(slots, np.concatenate(lost))]
     return CullResult(
         view,
-        table.clock,
-        table.object_count,
+        world.table.clock,
+        world.table.object_count,
         slots,
         part_verdicts,
         world.poser.count - poses_before,
         refreshed - start,
         perf_counter() - refreshed,
     )
+
+
+def without_frustum(world: World, result: CullResult) -> CullResult:
+    """What that cull would have kept without its frustum tests, from the very same snapshots."""
+    slots = _within_distance(world, result.view, world.index.shown())
+    return replace(result, slots=slots, part_verdicts={})
 
 
 def _in_frustum(world: World, view: View) -> Ints:
@@ -105,12 +109,13 @@ def _in_frustum(world: World, view: View) -> Ints:
     return found
 
 
-def _within_distance(world: World, view: View, slots: Ints) -> Bools:
+def _within_distance(world: World, view: View, slots: Ints) -> Ints:
     table = world.table
+    if not (table.min_distance.is_used or table.max_distance.is_used):
+        return slots
     nearest, farthest = boxes.distance_range(world.index.boxes(slots), view.camera.eye)
     is_out = (nearest > table.max_distance[slots]) | (farthest < table.min_distance[slots])
-    is_kept: Bools = ~is_out | table.never_distance_cull[slots]
-    return is_kept
+    return slots.compress(~is_out | table.never_distance_cull[slots])
 
 
 def _test_parts(world: World, view: View, slots: Ints) -> dict[Recipe, tuple[Ints, Bools]]:

@@ -1,0 +1,1 @@
+"""Checking, in pixels, that culling lost nothing."""

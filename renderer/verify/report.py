@@ -1,0 +1,50 @@
+"""What a check found."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from renderer.camera import Camera
+from renderer.culling.explanation import Explanation
+from renderer.scene.handles import Thing
+
+
+@dataclass
+class FalseCull:
+    """An object, or one part of it, that was culled although it puts pixels on screen."""
+
+    thing: Thing
+    name: str
+    #: An index into the model's parts; 0 for a mesh.
+    part: int
+    #: The clip's index and the time, where the object is a model showing a moment of one clip.
+    clip: int | None
+    time: float | None
+    camera: Camera = field(repr=False)
+    pixels_lost: int
+    explanation: Explanation = field(repr=False)
+    #: (height, width, 4): with culling on the left, without on the right. Kept for the worst few.
+    picture: NDArray[np.uint8] | None = field(default=None, repr=False)
+
+
+@dataclass
+class VerifyReport:
+    views: int = 0
+    #: Worst first.
+    false_culls: list[FalseCull] = field(default_factory=list, repr=False)
+    #: Primitives submitted with culling on, counting each instance, and those that it left out.
+    draws: int = 0
+    skipped_draws: int = 0
+    #: Draws that would leave no pixel even with nothing in front of them.
+    wasted_draws: int = 0
+
+    @property
+    def passed(self) -> bool:
+        return not self.false_culls
+
+    def __str__(self) -> str:
+        return (
+            f"{len(self.false_culls):,} false culls in {self.views:,} views; "
+            f"{self.wasted_draws:,} of {self.draws:,} draws wasted"
+        )

@@ -1,0 +1,106 @@
+"""A long run must end as it began."""
+
+import ctypes
+import gc
+import sys
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from meshcore import DynamicMesh, compose
+from renderer import Camera, Overlay, Renderer, Scene
+from tests.support.gl import headless
+from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
+
+KINDS = ("Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Program")
+GL_DELETE_STATUS = 0x8B80
+
+
+def count_gl_objects(ctx):
+    """Asks the driver, not our own books, about more names than any test here uses."""
+    calling = ctypes.WINFUNCTYPE if sys.platform == "win32" else ctypes.CFUNCTYPE
+    load = ctx.mglo._context.load
+    exists = calling(ctypes.c_ubyte, ctypes.c_uint)
+    alive = {kind: list(filter(exists(load(f"glIs{kind}")), range(30_000))) for kind in KINDS}
+
+    # A deleted program lingers until another takes its place.
+    query = calling(None, ctypes.c_uint, ctypes.c_uint, ctypes.c_void_p)(load("glGetProgramiv"))
+    for program in list(alive["Program"]):
+        query(program, GL_DELETE_STATUS, ctypes.byref(is_deleted := ctypes.c_int()))
+        if is_deleted.value:
+            alive["Program"].remove(program)
+    return {kind: len(names) for kind, names in alive.items()}
+
+
+def test_closing_a_renderer_releases_all_it_made(character):
+    scene, overlay = Scene(), Overlay()
+    scene.add(cube_mesh())
+    thing = scene.add(character)
+    overlay.set_grid()
+    overlay.add_box(thing.world_bounds(), (1, 1, 1))
+    camera = Camera.perspective((0, 1, 4), (0, 1, 0))
+    with headless() as host:
+        before = count_gl_objects(host.ctx)
+        with Renderer(host.ctx, (32, 32)) as guest:
+            guest.draw(scene, camera, overlay=overlay)
+            guest.coverage(scene, camera, thing)
+            guest.read_vertices(thing)
+            assert all(count_gl_objects(host.ctx)[kind] > before[kind] for kind in KINDS)
+        after = count_gl_objects(host.ctx)
+    assert after == before
+
+
+@pytest.fixture
+def produced():
+    """A mesh that another thread keeps replacing, editing and sending bad data to."""
+    mesh, stop = cube_mesh(), threading.Event()
+
+    def produce():
+        rng = np.random.default_rng(1)
+        while not stop.wait(0.001):
+            mesh.update(rng.normal(size=(rng.integers(8, 64), 3)), CUBE_INDICES)
+            mesh.try_update_range(mesh.active.revision + 1, 2, rng.normal(size=(3, 3)))
+            mesh.try_update(mesh.active.revision + 1, CUBE * np.nan)
+
+    producer = threading.Thread(target=produce)
+    producer.start()
+    yield mesh
+    stop.set()
+    producer.join()
+
+
+def test_ten_thousand_frames_end_with_flat_memory_and_gl_objects(produced, character):
+    rng, scene, things = np.random.default_rng(0), Scene(), []
+    scene.add(produced)
+    crowd = scene.add_many(cube_mesh(), [])
+
+    def run(gl, frames):
+        for frame in frames:
+            if frame % 5 == 0:
+                drawable = character if frame % 500 == 0 else DynamicMesh(CUBE, CUBE_INDICES)
+                things.append(scene.add(drawable, compose(rng.normal(size=3))))
+                if len(things) > 3:
+                    scene.remove(things.pop(0))
+            if isinstance(mesh := things[-1].source, DynamicMesh):
+                mesh.update(CUBE * rng.random())
+                assert not mesh.try_update(0, CUBE)
+            if frame % 20 == 0:
+                crowd.set_transforms(compose(rng.normal(size=(frame % 100, 3))))
+            if frame % 100 == 0:
+                gl.resize((16 + frame % 1000 // 50, 16))
+            gl.draw(scene, Camera.perspective((np.sin(frame), 1, 6), (0, 0, 0)))
+            assert gl.ctx.error == "GL_NO_ERROR"
+        gl.draw(scene, Camera.perspective((0, 0, 6), (0, 0, 0)), cull=False)
+        gc.collect()
+        return count_gl_objects(gl.ctx), tracemalloc.get_traced_memory()[0]
+
+    with headless((16, 16)) as gl:
+        tracemalloc.start()
+        early_objects, early_memory = run(gl, range(1000))
+        late_objects, late_memory = run(gl, range(1000, 10_000))
+        tracemalloc.stop()
+    assert produced.active.revision > 100
+    assert late_objects == early_objects
+    assert late_memory - early_memory < 50_000  # under six bytes a frame
