@@ -1,10 +1,13 @@
 """Where a screen puts its finished 3D views. Pixels count from the frame's top left."""
 
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 import moderngl
 
-from app.ui import theme, widgets
+from app.ui import badges, theme
 from app.ui.painter import Painter, Size
 from app.ui.theme import Color
 
@@ -34,6 +37,12 @@ class Rect(NamedTuple):
         right = max(1, self.width - left)
         return self._replace(width=left), self._replace(x=self.x + left, width=right)
 
+    def stack(self, share: float = 0.5) -> tuple["Rect", "Rect"]:
+        """Two views, one above the other, of which the upper takes `share` of the height."""
+        upper = max(1, round(self.height * share))
+        lower = max(1, self.height - upper)
+        return self._replace(height=upper), self._replace(y=self.y + upper, height=lower)
+
     def inset(self, share: float = 0.38) -> "Rect":
         """A small view in the bottom right corner, `share` as wide and as high as this one."""
         width, height = max(1, round(self.width * share)), max(1, round(self.height * share))
@@ -52,27 +61,36 @@ class Canvas:
         self._painter = painter
         self._target = target
         self._size = size
-        self._trimmings: list[tuple[Rect, str, Color, Color | None]] = []
+        self._trimmings: list[Callable[[], None]] = []
 
-    def place(
-        self,
-        texture: moderngl.Texture,
-        rect: Rect,
-        caption: str = "",
-        color: Color = theme.TEXT,
-        border: Color | None = None,
-    ) -> None:
-        """Fill `rect` with an sRGB-encoded, bottom-up texture, under a caption in `color`.
+    def within(self, area: Rect) -> "Canvas":
+        """The same frame, for a screen that may use only `area` of it."""
+        part = copy(self)
+        part.area = area
+        return part
+
+    def place(self, texture: moderngl.Texture, rect: Rect, border: Color | None = None) -> None:
+        """Fill `rect` with an sRGB-encoded, bottom-up texture.
 
         The pixels are copied at once, so the texture may be reused for the next view.
         """
         self._painter.draw_texture(self._target, self._size, texture, rect)
-        self._trimmings.append((rect, caption, color, border))
+        if border:
+            self._trimmings.append(partial(badges.border, rect, border))
+
+    def caption(self, rect: Rect, words: str, color: Color = theme.TEXT, detail: str = "") -> None:
+        """Title a view. With a line of `detail` beneath it, the title is set large."""
+        self._trimmings.append(partial(badges.caption, rect, words, color, detail))
+
+    def tag(self, rect: Rect, point: tuple[float, float], words: str, color: Color) -> None:
+        """Name what a view shows at `point`."""
+        self._trimmings.append(partial(badges.tag, rect, point, words, color))
+
+    def shade(self, rect: Rect, triangle: Sequence[tuple[float, float]], color: Color) -> None:
+        """Tint a part of a view."""
+        self._trimmings.append(partial(badges.shade, rect, triangle, color))
 
     def add_trimmings(self) -> None:
-        """Hand the captions and borders to ImGui. The stage calls this within ImGui's frame."""
-        for rect, caption, color, border in self._trimmings:
-            if border:
-                widgets.view_border(rect, border)
-            if caption:
-                widgets.view_caption(rect, caption, color)
+        """Hand ImGui all that lies over the views. The stage calls this in ImGui's frame."""
+        for add in self._trimmings:
+            add()

@@ -116,6 +116,10 @@ class EventRouter:
             self._held = _BUTTONS[button], self._cursor
         elif not pressed and self._held and self._held[0] == _BUTTONS[button]:
             self._held = None
+        else:
+            return
+        held = self._held[0] if self._held else None
+        self._pending.append(partial(self._screen.on_button, held, self._is_down("SHIFT")))
 
     def _on_scroll(self, _window: Any, sideways: float, steps: float) -> None:
         self._io.add_mouse_wheel_event(sideways, steps)

@@ -16,9 +16,11 @@ from renderer.gpu.context import create_headless_context
 
 AnyScreen = TypeVar("AnyScreen", bound=Screen)
 
+_WARM_UP_FRAMES = 2
+
 
 class Offscreen(Generic[AnyScreen]):
-    """A running screen. Time passes only when `screen.advance` or `record` is called."""
+    """A running screen. Time passes only in `screen.advance`, `play` and `record`."""
 
     def __init__(self, screen: AnyScreen, stage: Stage, target: moderngl.Framebuffer) -> None:
         self.screen = screen
@@ -31,6 +33,16 @@ class Offscreen(Generic[AnyScreen]):
         self._stage.compose(self.screen, self._target, size, seconds=1 / FRAME_RATE, settle=True)
         bottom_up = Image.frombytes("RGB", size, self._target.read())
         return bottom_up.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+    def play(self, seconds: float) -> None:
+        """Move on frame by frame, so that the screen makes the same edits as in a window.
+
+        The last few frames are drawn, so the next one shows no first-frame uploads or timings.
+        """
+        for remaining in range(round(seconds * FRAME_RATE), 0, -1):
+            if remaining <= _WARM_UP_FRAMES:
+                self.still()
+            self.screen.advance(1 / FRAME_RATE)
 
     def record(self, path: Path) -> None:
         """Write one loop, starting from now, as WebP or GIF."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from app.shell.screen import Drag
+from renderer import Camera
 
 Vector = NDArray[np.float64]
 
@@ -49,6 +50,9 @@ class Orbit:
         """Well past the subject, so that the ground and a clip that travels are not cut off."""
         return 4 * math.dist(self.eye, self._center) + 40 * self._radius
 
+    def camera(self, aspect: float) -> Camera:
+        return Camera.perspective(self.eye, self.target, self.fov, aspect, self.near, self.far)
+
     def frame(self, low: ArrayLike, high: ArrayLike, aspect: float = 1.0) -> None:
         """Fit the box from `low` to `high` in view from any angle. An empty one changes nothing."""
         corners = np.array([low, high], dtype=np.float64)
@@ -59,6 +63,10 @@ class Orbit:
         half_angle = math.atan(self._half_height() * min(aspect, 1.0))
         self.target = self._center.copy()
         self.distance = _FRAMING_MARGIN * self._radius / math.sin(half_angle)
+
+    def move(self, offset: Vector) -> None:
+        """Go along with a subject that has travelled, keeping whatever the user has panned."""
+        self.target, self._center = self.target + offset, self._center + offset
 
     def drag(self, drag: Drag) -> None:
         """The left button orbits. Any other, or Shift, pans: the target follows the mouse."""

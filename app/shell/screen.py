@@ -1,9 +1,11 @@
 """What a demo or the viewer implements, to run both in a window and with no display."""
 
-from abc import abstractmethod
+# ruff: noqa: B027  (the input handlers are optional, so they are empty but not abstract)
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
 from app.shell.canvas import Canvas
 
@@ -21,7 +23,7 @@ class Drag:
     start: tuple[float, float]  # where the button went down, in the canvas's pixels
 
 
-class Screen(Protocol):
+class Screen(ABC):
     """A runner builds a screen from a `moderngl.Context`, and closes it before that goes away.
 
     Each frame calls the input handlers, `advance`, `draw` and `panel`, in that order, so the panel
@@ -58,6 +60,9 @@ class Screen(Protocol):
 
     def on_key(self, key: str) -> None:
         """A key went down: a lower-case character, or a name such as "space", "left" or "f1"."""
+
+    def on_button(self, button: Button | None, shift: bool) -> None:
+        """A mouse button went down outside the panel, or with None, came up again."""
 
     def on_drag(self, drag: Drag) -> None:
         """The mouse moved with a button held."""

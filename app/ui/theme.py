@@ -1,7 +1,8 @@
 """Colours, spacing and type. Colours are sRGB with alpha, from 0 to 1."""
 
-from PIL import ImageFont
 from slimgui import imgui
+
+from app.ui import fonts
 
 Color = tuple[float, float, float, float]
 
@@ -40,20 +41,23 @@ _COLORS = {
 }
 
 
-def install() -> None:
-    """Give the current ImGui context its font and colours."""
-    fonts = imgui.get_io().fonts
-    # Pillow carries Aileron, a scalable sans, so we need ship no font. Its copy stops at ASCII,
-    # and ImGui's own font fills in Latin-1.
-    aileron = ImageFont.load_default(FONT_SIZE)
-    config = imgui.FontConfig()
-    config.size_pixels = FONT_SIZE
-    if isinstance(aileron, ImageFont.FreeTypeFont):
-        fonts.add_font_from_memory_ttf(aileron.font_bytes, FONT_SIZE)
-        config.merge_mode = True
-        config.glyph_offset = (0, -1.5)  # onto Aileron's baseline
-    fonts.add_font_default(config)
+def packed(color: Color, opacity: float = 1.0) -> int:
+    """A colour as ImGui's draw lists take it."""
+    return imgui.color_convert_float4_to_u32((*color[:3], color[3] * opacity))
 
+
+def linear(color: Color, opacity: float = 1.0) -> Color:
+    """A colour as the renderer takes it, so that lines in a view match their legend."""
+    red, green, blue = (
+        value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4
+        for value in color[:3]
+    )
+    return red, green, blue, color[3] * opacity
+
+
+def install() -> None:
+    """Give the current ImGui context its fonts and colours."""
+    fonts.install(FONT_SIZE)
     style = imgui.get_style()
     for color, roles in _COLORS.items():
         for role in roles.split():

@@ -1,7 +1,7 @@
 """The pieces that panels are made of. All show text as it is, so names from files are safe."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from slimgui import imgui
@@ -10,7 +10,7 @@ from app.output.terminal import printable
 from app.ui import theme
 from app.ui.theme import Color
 
-_VALUE_COLUMN = 0.36  # of the panel's width, so that rows and legends line up
+_VALUE_COLUMN = 0.34  # of the panel's width, so that rows and legends line up
 
 
 def em(count: float = 1.0) -> float:
@@ -85,8 +85,8 @@ def verdict(headline: str, reason: str, color: Color) -> None:
     bottom = imgui.get_item_rect_max()[1] + padding
 
     draw.channels_set_current(0)
-    draw.add_rect_filled((left, top), (left + width, bottom), _packed(color, 0.13), em(0.3))
-    draw.add_rect((left, top), (left + width, bottom), _packed(color, 0.45), em(0.3))
+    draw.add_rect_filled((left, top), (left + width, bottom), theme.packed(color, 0.13), em(0.3))
+    draw.add_rect((left, top), (left + width, bottom), theme.packed(color, 0.45), em(0.3))
     draw.channels_merge()
     imgui.set_cursor_screen_pos((left, bottom))
     imgui.dummy((0, 0))
@@ -100,41 +100,94 @@ def key_legend(keys: Iterable[tuple[str, str]]) -> None:
         key_width = imgui.calc_text_size(key)[0]
         cap_width = max(key_width + em(0.8), em(1.4))
         corners = (left, top - em(0.1)), (left + cap_width, top + em(1.1))
-        draw.add_rect_filled(*corners, _packed(theme.CONTROL), em(0.25))
-        draw.add_text((left + (cap_width - key_width) / 2, top), _packed(theme.TEXT), key)
+        draw.add_rect_filled(*corners, theme.packed(theme.CONTROL), em(0.25))
+        draw.add_text((left + (cap_width - key_width) / 2, top), theme.packed(theme.TEXT), key)
         imgui.dummy((cap_width, em()))
         _move_to_value_column()
         text(action, theme.MUTED)
 
 
-def view_caption(rect: tuple[int, int, int, int], words: str, color: Color) -> None:
-    """A badge in the top left corner of a view, whose `rect` is (x, y, width, height)."""
-    x, y, width, height = rect
-    words = printable(words)
-    wrap = max(width - em(2.4), em())
-    text_width, text_height = imgui.calc_text_size(words, wrap_width=wrap)
-    left, top = x + em(1.2), y + em(0.9)
-    corners = (x + em(0.6), y + em(0.6)), (left + text_width + em(0.6), top + text_height + em(0.3))
-
-    draw = imgui.get_background_draw_list()
-    draw.push_clip_rect((x, y), (x + width, y + height))
-    draw.add_rect_filled(*corners, _packed(theme.SCRIM), em(0.3))
-    draw.add_text(imgui.get_font(), em(), (left, top), _packed(color), words, wrap)
-    draw.pop_clip_rect()
+def color_legend(entries: Iterable[tuple[Color, str]]) -> None:
+    """Rows of a line in some colour, and what such lines mean in the views."""
+    draw = imgui.get_window_draw_list()
+    for color, meaning in entries:
+        left, top = imgui.get_cursor_screen_pos()
+        corners = (left, top + em(0.42)), (left + em(1.4), top + em(0.62))
+        draw.add_rect_filled(*corners, theme.packed(color), em(0.1))
+        imgui.dummy((em(1.4), em()))
+        imgui.same_line()
+        text(meaning, theme.MUTED)
 
 
-def view_border(rect: tuple[int, int, int, int], color: Color) -> None:
-    x, y, width, height = rect
-    imgui.get_background_draw_list().add_rect(
-        (x, y), (x + width, y + height), _packed(color), thickness=max(1, round(em(0.1)))
-    )
+def field(name: str, color: Color = theme.MUTED) -> str:
+    """Start a row whose value is a control. Returns the label to give that control."""
+    imgui.align_text_to_frame_padding()
+    _one_line(name, color, imgui.get_window_width() * _VALUE_COLUMN - em(0.5))
+    _move_to_value_column()
+    imgui.set_next_item_width(-1)
+    return f"##{label(name)}"
+
+
+def switch(name: str, is_on: bool, color: Color = theme.ACCENT) -> bool:
+    """A checkbox whose tick has the colour of the lines that it shows. Returns its new state."""
+    imgui.push_style_color(imgui.Col.CHECK_MARK, color)
+    _, is_on = imgui.checkbox(name, is_on)
+    imgui.pop_style_color()
+    return is_on
+
+
+def list_row(
+    name: str, key: object, is_selected: bool, note: str = "", color: Color = theme.MUTED
+) -> bool:
+    """One choice of a list, with a `note` at its right edge. True when it is clicked."""
+    left, width = imgui.get_cursor_pos_x(), imgui.get_content_region_avail()[0]
+    is_clicked, _ = imgui.selectable(f"##{label(name, key)}", is_selected)
+    note_width = imgui.calc_text_size(note)[0] + em(0.4)
+    imgui.same_line(left + em(0.4))
+    _one_line(name, theme.TEXT, width - note_width - em(1))
+    imgui.same_line(left + width - note_width)
+    _one_line(note, color, width)
+    return is_clicked
+
+
+def tab_bar(names: Collection[str]) -> str:
+    """A row of tabs. Returns the name of the one that is open."""
+    chosen = next(iter(names))
+    imgui.push_style_var(imgui.StyleVar.ITEM_INNER_SPACING, (em(0.15), 0))
+    imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (em(0.42), em(0.3)))
+    if imgui.begin_tab_bar("tabs"):
+        for name in names:
+            if imgui.begin_tab_item(name)[0]:
+                chosen = name
+                imgui.end_tab_item()
+        imgui.end_tab_bar()
+    imgui.pop_style_var(2)
+    return chosen
+
+
+@contextmanager
+def region(name: str, height: float) -> Iterator[None]:
+    """A part of the panel that scrolls by itself, so that its contents move nothing else.
+
+    A `height` of 0 takes the rest of the panel, and a negative one leaves that much of it.
+    """
+    imgui.begin_child(name, (0, height))
+    yield
+    imgui.end_child()
+
+
+def _one_line(words: str, color: Color, width: float) -> None:
+    """Text cut to `width`. It loses its middle, since names in a list often share their start."""
+    shown = whole = printable(words)
+    kept = min(len(whole) // 2, 60)
+    while kept and imgui.calc_text_size(shown)[0] > width:
+        shown, kept = f"{whole[:kept]}..{whole[-kept:]}", kept - 1
+    imgui.text_colored(color, shown)
+    if shown != whole:
+        imgui.set_item_tooltip(whole)
 
 
 def _move_to_value_column() -> None:
     """Continue the last item's line at the value column, or after the item if it is too long."""
     imgui.same_line()
     imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() * _VALUE_COLUMN))
-
-
-def _packed(color: Color, opacity: float = 1.0) -> int:
-    return imgui.color_convert_float4_to_u32((*color[:3], color[3] * opacity))

@@ -32,9 +32,10 @@ class ProbeScreen(Screen):
     def draw(self, canvas):
         sky = STALE_SKY if self.stale else SKY
         self.texture.write(bytes([*GROUND, 255] * 32 + [*sky, 255] * 32))
-        canvas.place(self.texture, canvas.area, "What the camera sees")
+        canvas.place(self.texture, canvas.area)
+        canvas.caption(canvas.area, "What the camera sees")
         self.texture.write(bytes([*INSET[:2], round(self.time * 1000) % 256, 255] * 64))
-        canvas.place(self.texture, canvas.area.inset(), "From outside", border=theme.OUTLINE)
+        canvas.place(self.texture, canvas.area.inset(), border=theme.OUTLINE)
 
     def panel(self):
         edited, self.typed = imgui.input_text("Name", self.typed)

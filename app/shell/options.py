@@ -1,0 +1,46 @@
+"""The options and messages of every command that shows a screen. It imports nothing heavy."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from app.errors import UsageError
+from app.output.files import check_writable
+from app.output.terminal import printable
+
+
+def add_picture_options(parser: argparse.ArgumentParser, still: str, recording: str) -> None:
+    parser.add_argument(
+        "--screenshot", type=Path, metavar="FILE.png", help=f"write {still}, with no window"
+    )
+    parser.add_argument(
+        "--record",
+        type=Path,
+        metavar="FILE.webp",
+        help=f"write {recording} as WebP or GIF, with no window",
+    )
+
+
+def check_picture_paths(args: argparse.Namespace) -> None:
+    """Refuse a bad path before anything is loaded, drawn or written."""
+    from app.output.pictures import check_recording_path, check_still_path
+
+    if args.screenshot:
+        check_still_path(args.screenshot)
+    if args.record:
+        check_recording_path(args.record)
+
+
+def stand_in_path(name: str) -> Path:
+    """Where to put the picture that replaces a window: here, or else in a temporary folder."""
+    try:
+        path = Path(name).absolute()
+        check_writable(path)
+    except (UsageError, OSError):
+        return Path(tempfile.mkdtemp(prefix="cullproof-")) / name
+    return path
+
+
+def announce_stand_in(path: Path, contents: str) -> None:
+    print(f"There is no display to open a window on, so this picture shows {contents}:")
+    print(printable(str(path)))
