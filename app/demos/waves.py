@@ -1,0 +1,183 @@
+"""A sea of flat tiles that a vertex shader lifts into waves."""
+
+import itertools
+from importlib import resources
+
+import moderngl
+import numpy as np
+
+from app.demos import shapes
+from app.demos.demo import Demo
+from app.shell import views
+from app.shell.canvas import Canvas, Rect
+from app.shell.orbit import Orbit
+from app.ui import culling, theme, widgets
+from meshcore import Bounds, DynamicMesh, Material, compose
+from meshcore.arrays import Floats
+from renderer import Camera, Crowd, Displacement, Overlay, Scene, Thing
+
+_PERIOD = 12.0  # metres after which the waves repeat
+_TILES_PER_PERIOD = 6
+_TILE = _PERIOD / _TILES_PER_PERIOD
+_CELLS_PER_TILE = 4
+_PERIODS = 5
+_FIRST_PHASE = 0.35  # a crest is about to pass beneath the camera
+_ENOUGH, _TOO_LITTLE = 1.8, 0.6  # declared offsets, in metres
+_WATER = Material((0.012, 0.17, 0.42)), Material((0.016, 0.23, 0.5))  # chequered, to show the tiles
+_NEIGHBOURHOOD = Bounds((-5, -1, -5), (5, 1, 5))
+
+
+class WavesDemo(Demo):
+    """A displacement always grows an object's bounds, so no setting gives the usual bug.
+
+    To show it, stale mode culls a calm twin of the sea, and hides the tiles which that cull drops.
+    """
+
+    heading = "A shader makes waves"
+    summary = "The tiles are flat until the GPU lifts them. Press S to cull them as flat tiles."
+    loop_seconds = 6.0
+    moment = 1.5
+    own_keys = (("D", "declare too little"),)
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        super().__init__(ctx, Orbit((0, 1.5, 0), distance=11.0, yaw=14, pitch=9, fov=30))
+        self._glsl = (resources.files("renderer.shaders") / "waves.glsl").read_text("utf-8")
+        self._calm_scene = Scene()
+        self._tiles: list[Crowd] = []
+        self._calm_tiles: list[Crowd] = []
+        self._add_tiles()
+        # One whole repeat of the sea, never drawn: measuring it measures every tile.
+        repeat = shapes.sheet(_TILES_PER_PERIOD * _CELLS_PER_TILE, _PERIOD)
+        self._probe = Scene().add(DynamicMesh(*repeat))
+        self._declare(_ENOUGH)
+
+    def animate(self) -> None:
+        self._displacement.uniforms["u_phase"] = _FIRST_PHASE + self.time / self.loop_seconds
+
+    def draw(self, canvas: Canvas) -> None:
+        main, outside = views.lay_out(canvas.area, 0.36)
+        if main == canvas.area:  # The holes open along the bottom, so the inset goes to the top.
+            outside = outside._replace(y=main.height - outside.height - outside.y)
+        camera = self.orbit.camera(main.aspect)
+        self._lost = self._hide_what_flat_bounds_drop(camera)
+        self._stats = self.views.main.draw(canvas, main, self.scene, camera, Overlay())
+        self._measured = self.views.main.renderer.measure_displacement(self._probe)
+        if self.is_stale:
+            detail = "Flat boxes leave the view while their crests are still in it."
+            canvas.caption(main, "Stale bounds: they ignore the shader", theme.WARNING, detail)
+        else:
+            detail = "Each box has grown by the offset that the shader declared."
+            canvas.caption(main, self.mode.capitalize(), theme.GOOD, detail)
+        self._draw_outside(canvas, outside, camera)
+
+    def details(self) -> None:
+        with widgets.region("verdict", widgets.em(6.4)):
+            self._verdict()
+        is_clamped = self._measured.is_clamped
+        widgets.row("Mode", self.mode, self.mode_color)
+        widgets.row("Declared", f"{self._displacement.length_limit:.2f} m")
+        measured = f"{self._measured.length:.2f} m, on the GPU"
+        widgets.row("Measured", measured, theme.WARNING if is_clamped else theme.GOOD)
+        widgets.row("Tiles drawn", f"{self._stats.drawn} of {len(self.scene)}")
+        culling.draw_row(self._stats)
+        widgets.section("Lines")
+        widgets.color_legend(
+            (
+                (self.mode_color, "the box of one tile"),
+                (culling.FRUSTUM, "the frustum: what the camera sees"),
+                (culling.CULLED, "tiles dropped for their flat boxes"),
+            )
+        )
+
+    def report(self) -> dict[str, object]:
+        return {
+            "declared_offset": self._displacement.length_limit,
+            "measured_offset": self._measured.length,
+            "tiles": len(self.scene),
+            "tiles_drawn": self._stats.drawn,
+            "missing_pixels": self._missing_pixels(),
+        }
+
+    def on_key(self, key: str) -> None:
+        super().on_key(key)
+        if key == "d":
+            was_enough = self._displacement.length_limit == _ENOUGH
+            self._declare(_TOO_LITTLE if was_enough else _ENOUGH)
+            self.own_keys = (("D", "declare enough" if was_enough else "declare too little"),)
+
+    def _add_tiles(self) -> None:
+        """The shader sees object space, so each place within a repeat needs a mesh of its own."""
+        vertices, indices = shapes.sheet(_CELLS_PER_TILE, _TILE)
+        starts = (np.arange(_PERIODS) - _PERIODS / 2) * _PERIOD
+        repeats = compose([(x, 0, z) for x in starts for z in starts])
+        for x, z in itertools.product(range(_TILES_PER_PERIOD), repeat=2):
+            mesh = DynamicMesh(vertices + np.array([x, 0, z]) * _TILE, indices)
+            self._tiles.append(self.scene.add_many(mesh, repeats, material=_WATER[(x + z) % 2]))
+            self._calm_tiles.append(self._calm_scene.add_many(mesh, repeats))
+
+    def _declare(self, max_offset: float) -> None:
+        self._displacement = Displacement(self._glsl, max_offset, {"u_period": _PERIOD})
+        for handle in (self._probe, *self._tiles):
+            handle.displacement = self._displacement
+        self.animate()
+
+    def _hide_what_flat_bounds_drop(self, camera: Camera) -> list[Thing]:
+        """Returns the calm tiles that are hidden although their grown bounds are in view."""
+        for tiles in self._tiles:
+            tiles.hidden = False
+        if not self.is_stale:
+            return []
+        grown, flat = self.scene.cull(camera), self._calm_scene.cull(camera)
+        lost: list[Thing] = []
+        for tiles, calm in zip(self._tiles, self._calm_tiles, strict=True):
+            for index in np.setdiff1d(grown.visible_indices(tiles), flat.visible_indices(calm)):
+                tiles[index].hidden = True
+                lost.append(calm[index])
+        return lost
+
+    def _missing_pixels(self) -> int:
+        """How many pixels change when nothing is culled at all."""
+        renderer = self.views.main.renderer
+        shown = renderer.read_pixels()
+        for tiles in self._tiles:
+            tiles.hidden = False
+        renderer.draw(self.scene, self.views.main.camera, cull=False)
+        return int((shown != renderer.read_pixels()).any(axis=2).sum())
+
+    def _verdict(self) -> None:
+        if self.is_stale:
+            reason = (
+                "Their flat boxes are out of view. Wherever a wave lifts one in, there is a hole."
+            )
+            headline = f"{culling.counted(len(self._lost), 'tile')} dropped too soon"
+            widgets.verdict(headline, reason, culling.CULLED)
+        elif self._measured.is_clamped:
+            reason = "The shader is held to the offset it declared, so no wave can leave its box."
+            widgets.verdict("Flattened, but never lost", reason, theme.WARNING)
+        else:
+            reason = "The declared offset covers the measured one, so every box holds its waves."
+            widgets.verdict("Nothing is lost", reason, theme.GOOD)
+
+    def _draw_outside(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
+        overlay = Overlay()
+        if self.shows_boxes:
+            tiles = self._calm_tiles if self.is_stale else self._tiles
+            middle = tiles[len(tiles) // 2 + _TILES_PER_PERIOD // 2][_PERIODS**2 // 2]
+            overlay.add_box(middle.world_bounds(), theme.linear(self.mode_color), on_top=True)
+            overlay.add_box(_corners(self._lost), theme.linear(culling.CULLED), on_top=True)
+        onlooker = views.onlooker(self.orbit, _NEIGHBOURHOOD, rect.aspect).camera(rect.aspect)
+        self.views.outside.watch(
+            canvas,
+            rect,
+            self.scene,
+            onlooker,
+            overlay,
+            watched=camera,
+            reach=self.orbit.distance,
+            show_culled=False,
+        )
+        canvas.caption(rect, "From outside", theme.MUTED)
+
+
+def _corners(things: list[Thing]) -> Floats:
+    return np.array([thing.world_bounds().corners() for thing in things])
