@@ -1,0 +1,1 @@
+"""The model viewer. `playback` and `subject` hold its state, and need no window or OpenGL."""

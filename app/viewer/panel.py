@@ -1,0 +1,92 @@
+"""The viewer's panel: tabs above, and beneath them why the selection is drawn or not."""
+
+from app.ui import culling, theme, widgets
+from app.viewer import animation_tabs, culling_tabs, overlays
+from app.viewer.cameras import Cameras
+from app.viewer.overlays import Overlays
+from app.viewer.subject import Subject
+from renderer import FrameStats
+
+_KEYS = (
+    ("S", "rest-pose bounds, and back"),
+    ("Space", "play or pause"),
+    ("Up/Down", "another clip"),
+    ("Left/Right", "step through the clip"),
+    ("F", "frame the model"),
+    ("Drag", "orbit; with Shift, pan"),
+    ("Wheel", "zoom"),
+    ("Drop", "open a file"),
+    ("Esc", "quit"),
+)
+_FOOTER_LINES = 8.2
+
+
+class Panel:
+    def __init__(self, subject: Subject, cameras: Cameras, switches: Overlays) -> None:
+        self._subject = subject
+        self._cameras = cameras
+        self._overlays = switches
+
+    def show(self, stats: FrameStats) -> None:
+        subject, model = self._subject, self._subject.model
+        # Asked before any control runs, so that it describes the picture beside it.
+        explanation = stats.visibility.explain(subject.thing, subject.selected_part)
+        selection = "" if subject.selected_part is None else model.parts[subject.selected_part].name
+
+        widgets.heading(model.name)
+        notice_count = len(model.warnings) + len(model.faults)
+        tabs = {
+            "Clips": lambda: animation_tabs.clips(subject.playback),
+            "Morphs": lambda: animation_tabs.morphs(subject),
+            "Parts": lambda: culling_tabs.parts(subject, stats.visibility),
+            "Bounds": lambda: culling_tabs.bounds(subject),
+            "View": self._view_tab,
+            "File": self._file_tab,
+        }
+        if notice_count:
+            notices = culling.counted(notice_count, "notice")
+            widgets.text(f"{notices} about this file: see the File tab", theme.WARNING)
+        else:
+            widgets.text("S shows what rest-pose bounds would do.", theme.MUTED)
+        chosen = widgets.tab_bar(tabs)
+        with widgets.region(chosen, -widgets.em(_FOOTER_LINES)):
+            tabs[chosen]()
+        with widgets.region("verdict", 0):
+            culling.draw_row(stats)
+            culling.verdict_card(explanation, selection)
+
+    def _view_tab(self) -> None:
+        switches, cameras = self._overlays, self._cameras
+        box_color = culling.source_color(self._subject.thing.bounds_source)
+        switches.bounds = widgets.switch("Bounds (B)", switches.bounds, box_color)
+        switches.joint_boxes = widgets.switch(
+            "A box on each joint (J)", switches.joint_boxes, overlays.JOINT_BOXES
+        )
+        switches.skeleton = widgets.switch("Skeleton (K)", switches.skeleton, overlays.SKELETON)
+        is_frozen = cameras.frozen is not None
+        if widgets.switch("Freeze the cull camera (C)", is_frozen, culling.FRUSTUM) != is_frozen:
+            cameras.toggle_frozen(self._subject.whereabouts())
+        cameras.follows = widgets.switch("Follow the model", cameras.follows)
+        widgets.section("Keys")
+        widgets.key_legend(_KEYS)
+
+    def _file_tab(self) -> None:
+        model = self._subject.model
+        meshes = [(part.primitive.mesh, part.copy_count) for part in model.parts]
+        counts = {
+            "Primitives": len(model.parts),
+            "Vertices": sum(mesh.vertex_count * copies for mesh, copies in meshes),
+            "Triangles": sum(mesh.triangle_count * copies for mesh, copies in meshes),
+            "Nodes": len(model.nodes),
+            "Clips": len(model.clips),
+        }
+        for name, count in counts.items():
+            widgets.row(name, f"{count:,}")
+        widgets.row("Size at rest", culling.coordinates(model.rest_bounds.size))
+        faults = [fault.message for fault in model.faults]
+        for title, notices in (("Faults", faults), ("Warnings", model.warnings)):
+            widgets.section(title)
+            for notice in notices:
+                widgets.text(notice, theme.WARNING)
+            if not notices:
+                widgets.text("None.", theme.MUTED)
