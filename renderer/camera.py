@@ -24,7 +24,7 @@ class Camera:
         for name, matrix in (("view", self._view), ("projection", self._projection)):
             if np.linalg.det(matrix) == 0:
                 raise ValueError(f"{name} is singular: it flattens the world and shows nothing")
-        self._world_from_view: Floats = np.linalg.inv(self._view)
+        self._world_from_view = np.linalg.inv(self._view).astype(np.float64, copy=False)
         self._eye = frozen(self._world_from_view[3, :3].copy())
         self._frustum = Frustum.from_matrix(self.view_projection)
 

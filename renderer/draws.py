@@ -67,12 +67,20 @@ class Draw:
 
 
 def list_draws(world: World, result: CullResult, camera: Camera) -> list[Draw]:
-    """Opaque draws, then blended ones from far to near."""
+    """Opaque draws, then blended ones from far to near.
+
+    Opaque instances go from near to far, so that the depth test saves shading what they cover.
+    """
     opaque, blended = [], []
     for recipe, slots, drawn in _batches(world, result):
+        if len(slots) > 1:
+            depths = (world.table.transform.values[slots, 3, :3] * camera.view[:3, 2]).sum(axis=1)
+            near_to_far = np.argsort(-depths, kind="stable")
+            slots, drawn = slots[near_to_far], drawn[:, near_to_far]
         for draw in draws_of(world, recipe, slots, drawn, camera):
             if draw.material.alpha_mode == "BLEND":
-                blended.append((_sort_depth(world, draw, camera), _far_to_near(draw, camera)))
+                far_to_near = draw.subset(np.arange(len(draw.slots))[::-1])
+                blended.append((_sort_depth(world, draw, camera), far_to_near))
             else:
                 opaque.append(draw)
     return opaque + [draw for _, draw in sorted(blended, key=lambda pair: -pair[0])]
@@ -177,10 +185,6 @@ def _is_mirrored(matrices: Floats) -> Bools:
     (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)
     is_negative: Bools = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
     return is_negative
-
-
-def _far_to_near(draw: Draw, camera: Camera) -> Draw:
-    return draw.subset(np.argsort(draw.transforms[:, 3, :3] @ camera.axes[2], kind="stable"))
 
 
 def _sort_depth(world: World, draw: Draw, camera: Camera) -> float:

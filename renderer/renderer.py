@@ -132,7 +132,8 @@ class Renderer:
             tally = painter.paint(draws[:opaque_count], camera, size, Tally())  # upload, draw
             if overlay and overlay.grid:
                 paint_grid(painter, overlay.grid, camera, size)
-            painter.paint(draws[opaque_count:], camera, size, tally)
+            if opaque_count < len(draws):
+                painter.paint(draws[opaque_count:], camera, size, tally)
             if show_culled:
                 self._paint_wireframes(draw_lists.culled_draws(world, result, camera), camera)
             if overlay and overlay.lines:

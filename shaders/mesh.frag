@@ -11,17 +11,15 @@ uniform sampler2D u_texture;
 uniform float u_alpha_cutoff;
 uniform float u_part;
 
-vec3 shading_normal(vec3 to_camera) {
-    // Screen derivatives give the face's normal on the side that is being looked at.
-    vec3 face = cross(normalize(dFdx(surface.position)), normalize(dFdy(surface.position)));
+vec3 shading_normal(float per_metre) {
+    // Screen derivatives give the face's normal on the side that is being looked at. They are
+    // scaled by the distance so that their product fits a float for a model of any size.
+    vec3 normal = cross(dFdx(surface.position) * per_metre, dFdy(surface.position) * per_metre);
 #ifdef NORMALS
-    float length_squared = dot(surface.normal, surface.normal);
-    if (length_squared > 0.0) {
-        float side = dot(surface.normal, face) < 0.0 ? -1.0 : 1.0;
-        return surface.normal * (side * inversesqrt(length_squared));
-    }
+    float agreement = dot(surface.normal, normal);
+    if (agreement != 0.0) normal = sign(agreement) * surface.normal;
 #endif
-    return dot(face, face) > 0.0 ? normalize(face) : to_camera;
+    return normal * inversesqrt(max(dot(normal, normal), 1e-37));
 }
 
 void main() {
@@ -30,8 +28,8 @@ void main() {
     color *= texture(u_texture, surface.uv);
 #endif
 #if !defined(UNLIT) && !defined(IDS)
-    vec3 to_camera = normalize(-surface.position);
-    color.rgb = lit(color.rgb, shading_normal(to_camera), to_camera);
+    float per_metre = inversesqrt(dot(surface.position, surface.position));
+    color.rgb = lit(color.rgb, shading_normal(per_metre), -surface.position * per_metre);
 #endif
 
 #if defined(MASK)

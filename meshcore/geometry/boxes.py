@@ -54,24 +54,16 @@ def union(boxes: Floats) -> Floats:
 
 def transformed(boxes: Floats, matrices: Floats) -> Floats:
     """The boxes around `boxes` (..., 6, N or 1) after `matrices` (N, 4, 4)."""
-    if boxes.shape == (6, 1):
-        return _shared_box_transformed(boxes[:, 0], matrices)
-    rows = np.ascontiguousarray(matrices[:, :, :3].transpose(1, 2, 0))
-    center = np.einsum("...in,ijn->...jn", boxes[..., :3, :], rows[:3]) + rows[3]
-    half = np.einsum("...in,ijn->...jn", boxes[..., 3:, :], np.abs(rows[:3]))
-    return np.concatenate((center, half), axis=-2)
-
-
-def _shared_box_transformed(box: Floats, matrices: Floats) -> Floats:
-    """One box is linear in a matrix's 16 entries, so BLAS can do it, transpose and all."""
-    weights = np.zeros((2, 3, 4, 4))
-    for axis in range(3):
-        weights[:, axis, :3, axis] = box.reshape(2, 3)
-        weights[0, axis, 3, axis] = 1.0
-    entries = matrices.reshape(-1, 16)
-    result = np.empty((6, len(entries)))
-    np.matmul(weights[0].reshape(3, 16), entries.T, out=result[:3])
-    np.matmul(weights[1].reshape(3, 16), np.abs(entries).T, out=result[3:])
+    rows = matrices[:, :, :3].transpose(1, 2, 0).copy()
+    linear, count = rows[:3], len(matrices)
+    result = np.empty((*boxes.shape[:-1], count))
+    center, half = result[..., :3, :], result[..., 3:, :]
+    if boxes.shape == (6, 1):  # one box for all is a plain product, which BLAS does faster
+        np.matmul(np.append(boxes[:3], 1.0), rows.reshape(4, -1), out=center.reshape(-1))
+        np.matmul(boxes[3:, 0], np.abs(linear, out=linear).reshape(3, -1), out=half.reshape(-1))
+    else:
+        np.add(np.einsum("...in,ijn->...jn", boxes[..., :3, :], linear), rows[3], out=center)
+        half[:] = np.einsum("...in,ijn->...jn", boxes[..., 3:, :], np.abs(linear, out=linear))
     return result
 
 

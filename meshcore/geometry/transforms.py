@@ -43,8 +43,7 @@ def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> Floats:
 def _surely_affine(block: Floats) -> bool:
     """A fast test of many matrices. The slow one, which names the fault, has the last word."""
     entries = block.reshape(-1)
-    with np.errstate(over="ignore", invalid="ignore"):
-        in_range = entries @ entries < _LARGEST_ENTRY**2
+    in_range = entries.min() >= -_LARGEST_ENTRY and entries.max() <= _LARGEST_ENTRY
     last_columns = entries[3::4].copy()
     last_columns[3::4] -= 1.0
     return bool(in_range and np.abs(last_columns, out=last_columns).max() <= _LAST_COLUMN_TOLERANCE)

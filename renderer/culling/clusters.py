@@ -1,11 +1,28 @@
-"""Still objects, grouped with their neighbours so that most are culled a cluster at a time."""
+"""Still objects in a two-level tree, so that most are accepted or dropped in bulk.
+
+The tree is float32, relative to its own middle. Clusters are padded by what that can lose, and a
+member too close to a plane to call is tested again in float64, so the answer is exact.
+"""
+
+import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meshcore import Frustum
-from meshcore.arrays import Floats, Ints
+from meshcore.arrays import Floats, Floats32, Ints
+from renderer.culling.hilbert import hilbert_order
 
-CLUSTER_SIZE = 32
+_FAN_OUT = 16
+_SIBLINGS = np.arange(_FAN_OUT)
+_ROUNDING = 1.2e-6  # of a float32 plane test, relative to the tree's radius
+_GAP = 1e30
+_PRODUCT_SIZE = 200_000  # multiplications
+
+# A cluster's rows are a box, a one, and _GAP if it lacks a member. Against these signs they give
+# its deepest corner, then its shallowest; a cluster with a gap is thus never accepted whole.
+_DEEPEST_THEN_SHALLOWEST = np.array([[[1] * 7], [[1, 1, 1, -1, -1, -1, 1]]], np.float32)
 
 
 class Clusters:
@@ -13,64 +30,92 @@ class Clusters:
 
     def __init__(self, rows: Floats, slots: Ints) -> None:
         """Cluster `slots`, whose boxes are columns of `rows` (7, capacity)."""
-        count = -(-len(slots) // CLUSTER_SIZE)
-        ordered = slots[_morton_order(rows[:3].take(slots, axis=1))]
-        members = np.pad(ordered, (0, count * CLUSTER_SIZE - len(slots)), "edge")
-        self._members = members.astype(np.int32).reshape(count, CLUSTER_SIZE)
-        self._rows = rows.take(self._members, axis=1)
+        centers = rows[:3].take(slots, axis=1)
+        ordered = slots[hilbert_order(centers)]
+        self._members = np.pad(ordered, (0, -len(slots) % _FAN_OUT**2), "edge")
         self._places = np.empty(rows.shape[1], np.int32)
         self._places[ordered] = np.arange(len(slots))
 
-        self._boxes = np.ones((7, count))
-        for axis in range(3):
-            center, half = self._rows[axis], self._rows[3 + axis]
-            low, high = (center - half).min(axis=1), (center + half).max(axis=1)
-            self._boxes[axis] = (low + high) / 2
-            self._boxes[3 + axis] = (high - low) / 2 + 1e-12 * (np.abs(low) + np.abs(high))
-        #: A cluster with a gap in it is never accepted whole; its gaps fail the members' test.
-        self._is_full = np.ones(count, bool)
-        self._vacate(np.arange(len(slots), count * CLUSTER_SIZE))
+        self._origin = np.append((centers.min(axis=1) + centers.max(axis=1)) / 2, (0, 0, 0, 1))
+        self._boxes = np.ones((7, len(self._members)), np.float32)
+        for row in range(6):
+            self._boxes[row] = rows[row].take(self._members) - self._origin[row]
+        low, high = self._boxes[:3] - self._boxes[3:6], self._boxes[:3] + self._boxes[3:6]
+        radius = math.hypot(*np.maximum(-low.min(axis=1), high.max(axis=1)))
+        self._tolerance = np.float32(_ROUNDING * radius + 1e-12 * np.abs(self._origin).max())
+
+        self._levels: list[Floats32] = []  # from the top down
+        for _ in range(2):
+            low, high = _fold(low, np.minimum), _fold(high, np.maximum)
+            level = np.zeros((8, low.shape[1]), np.float32)
+            level[:3], level[3:6] = (low + high) / 2, (high - low) / 2 + 2 * self._tolerance
+            level[6] = 1
+            self._levels.insert(0, level)
+        self._weights = np.zeros((2, 6, 8), np.float32)
+        self._weights[1, :, 7] = -1
+        self._vacate(np.arange(len(slots), len(self._members)))
 
     def evict(self, slots: Ints) -> None:
         self._vacate(self._places[slots])
 
-    def query(self, frustum: Frustum) -> list[Ints]:
-        """The members that touch the frustum, in two parts, in no order."""
-        weights = frustum.weights
-        # Each cluster's deepest corner, then its shallowest, against each plane.
-        corners = (weights * _DEEPEST_THEN_SHALLOWEST).reshape(12, 7) @ self._boxes
-        touches, is_inside = np.minimum.reduce(corners.reshape(2, 6, -1), 1) >= 0
-        is_inside &= self._is_full
-        straddling = (touches ^ is_inside).nonzero()[0]
+    def query(self, frustum: Frustum, rows: Floats) -> list[Ints]:
+        """The members that touch the frustum, in pieces. `rows` is as for the constructor."""
+        weights = frustum.weights.astype(np.float32)
+        weights[:, 6] = frustum.weights @ self._origin
+        np.multiply(weights, _DEEPEST_THEN_SHALLOWEST, out=self._weights[..., :7])
+        both = self._weights.reshape(12, 8)
 
-        depths = weights @ self._rows.take(straddling, axis=1).reshape(7, -1)
-        survivors = self._members.take(straddling, axis=0).ravel()[np.minimum.reduce(depths) >= 0]
-        return [self._members.compress(is_inside, axis=0).ravel(), survivors]
+        top, middle = self._levels
+        inside, straddling = _sort_out(both, top)
+        found = [_children(self._members, inside, _FAN_OUT**2)]
+        numbers = (straddling[:, None] * _FAN_OUT + _SIBLINGS).ravel()
+        inside, straddling = _sort_out(both, _children(middle, straddling))
+        found.append(_children(self._members, numbers[inside]))
+        straddling = numbers[straddling]
+
+        members = _children(self._members, straddling)
+        depths = least_depths(weights, _children(self._boxes, straddling))[0]
+        is_in, is_maybe_in = depths > self._tolerance, depths >= -self._tolerance
+        found.append(members.compress(is_in))
+        if np.count_nonzero(is_maybe_in) > len(found[-1]):
+            unsure = members.compress(is_maybe_in ^ is_in)
+            found.append(unsure[least_depths(frustum.weights, rows.take(unsure, axis=1))[0] >= 0])
+        return found
 
     def _vacate(self, places: Ints) -> None:
-        self._rows[6].reshape(-1)[places] = np.nan
-        self._is_full[places // CLUSTER_SIZE] = False
+        self._boxes[3:6, places] = -_GAP
+        for level in reversed(self._levels):
+            places = places // _FAN_OUT
+            level[7, places] = _GAP
 
 
-_DEEPEST_THEN_SHALLOWEST = np.array([[[1.0] * 7], [[1, 1, 1, -1, -1, -1, 1]]])
+def least_depths(weights: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
+    """(sets, N): for each set of six planes in `weights`, each box's depth inside its worst one."""
+    # Small products stay in cache, and BLAS does not spend longer waking threads than working.
+    step = _PRODUCT_SIZE // weights.size
+    least = np.empty((len(weights) // 6, rows.shape[1]), rows.dtype)
+    for first in range(0, rows.shape[1], step):
+        depths = weights @ rows[:, first : first + step]
+        np.minimum.reduce(depths.reshape(len(least), 6, -1), 1, out=least[:, first : first + step])
+    return least
 
 
-def _morton_order(centers: Floats) -> Ints:
-    """The order of (3, N) points along a Z-order curve, which keeps neighbours together."""
-    low = centers.min(axis=1)
-    scale = (2**21 - 1) / max(float((centers.max(axis=1) - low).max()), 1e-30)
-    codes = np.zeros(centers.shape[1], np.uint64)
-    for axis in range(3):
-        bits = ((centers[axis] - low[axis]) * scale).astype(np.uint64)
-        for shift, mask in _SPREAD_STEPS:
-            bits |= bits << np.uint64(shift)
-            bits &= np.uint64(mask)
-        codes |= bits << np.uint64(axis)
-    return codes.argsort()
+def _sort_out(weights: Floats32, clusters: Floats32) -> tuple[Ints, Ints]:
+    """Which clusters are wholly in view, and which only partly."""
+    touches, is_inside = least_depths(weights, clusters) >= 0
+    return is_inside.nonzero()[0], (touches ^ is_inside).nonzero()[0]
 
 
-# Halving steps that move bit i of a 21-bit number to bit 3i.
-_SPREAD_STEPS = [
-    (2 * run, sum(1 << (bit // run * 3 * run + bit % run) for bit in range(21)))
-    for run in (16, 8, 4, 2, 1)
-]
+def _children(array: NDArray[Any], parents: Ints, count: int = _FAN_OUT) -> NDArray[Any]:
+    """Along the last axis: the run of `count` entries that belongs to each of `parents`."""
+    rest = array.shape[:-1]
+    return (
+        array.reshape(*rest, -1, count).take(parents, axis=-2).reshape(*rest, len(parents) * count)
+    )
+
+
+def _fold(rows: Floats32, combine: np.ufunc) -> Floats32:
+    """Combine each run of `_FAN_OUT` columns. Pairwise, since NumPy is slow on a short axis."""
+    for _ in range(_FAN_OUT.bit_length() - 1):
+        rows = combine(rows[:, ::2], rows[:, 1::2])
+    return rows

@@ -9,12 +9,13 @@ import numpy as np
 
 from meshcore import Frustum
 from meshcore.arrays import Bools, Floats, Ints
-from renderer.culling.clusters import Clusters
+from renderer.culling.clusters import Clusters, least_depths
 from renderer.scene.slots import Selection, as_run, blocks
 
 _ABSENT, _LOOSE, _CLUSTERED, _SET_APART = range(4)
 
-_BLOCK = 4096
+_BLOCK = 32_768
+_LARGEST_CLUSTERED = 1e18
 _FEWEST_WORTH_CLUSTERING = 2048
 # Clustering an object costs about as much as this many flat tests of it.
 _BUILD_COST = 24
@@ -50,7 +51,7 @@ class BoxIndex:
     def place(self, slots: slice | Ints, is_shown: Bools, is_set_apart: Bools) -> None:
         """File slots that were written. Those set apart are left out of `query`."""
         old = self._states[slots].copy()
-        new = is_shown * np.where(is_set_apart, np.uint8(_SET_APART), np.uint8(_LOOSE))
+        new = is_shown * (_LOOSE + is_set_apart.view(np.uint8) * (_SET_APART - _LOOSE))
         is_loose = new == _LOOSE
         if (old != new).any():
             numbers = np.arange(slots.start, slots.stop) if isinstance(slots, slice) else slots
@@ -77,12 +78,12 @@ class BoxIndex:
     def query(self, frustum: Frustum) -> Ints:
         """The slots whose boxes touch the frustum, in no order."""
         self._cluster_if_worthwhile()
-        found = self._clusters.query(frustum) if self._clusters else []
+        found = self._clusters.query(frustum, self._rows) if self._clusters else []
         for block in blocks(self._list(_LOOSE), _BLOCK):
             run = as_run(block)
             rows = self._rows[:, run] if isinstance(run, slice) else self._rows.take(run, axis=1)
-            found.append(block[np.minimum.reduce(frustum.weights @ rows) >= 0])
-        return np.concatenate(found, dtype=np.intp) if found else np.empty(0, np.intp)
+            found.append(block.compress(least_depths(frustum.weights, rows)[0] >= 0))
+        return np.concatenate(found) if found else np.empty(0, np.intp)
 
     def _list(self, state: int) -> Ints:
         if state not in self._lists:
@@ -102,7 +103,9 @@ class BoxIndex:
             and self._wasted_tests >= _BUILD_COST * still_count
         ):
             is_still = (self._states == _CLUSTERED) | (self._states == _LOOSE) & ~self._is_restless
-            still = np.flatnonzero(is_still & np.isfinite(self._rows[:6].sum(axis=0)))
+            for row in self._rows[:6]:  # empty and astronomical boxes stay loose
+                is_still &= np.abs(row) < _LARGEST_CLUSTERED
+            still = np.flatnonzero(is_still)
             self._clusters = None  # freed first, to keep the peak low
             self._clusters = Clusters(self._rows, still) if len(still) else None
             self._states[still] = _CLUSTERED

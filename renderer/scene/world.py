@@ -34,7 +34,7 @@ class World:
             return
         followers = self._followers_to_refresh()
         if table.is_reshaped.is_used:
-            self._measure(np.flatnonzero(table.is_reshaped.values))
+            self._measure(np.flatnonzero(table.is_reshaped.values & table.is_object.values))
         if len(followers):
             self._follow(followers)
 
