@@ -1,6 +1,7 @@
 """What a model is made of. Loaders check a file and build these, and they never change."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,6 +12,8 @@ from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import IDENTITY
 from meshcore.mesh.snapshot import MeshSnapshot
 from meshcore.model.material import Material
+
+_VERTICES_PER_PIECE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +97,15 @@ class Part:
     @property
     def copy_count(self) -> int:
         return 1 if self.copies is None else len(self.copies)
+
+    def in_pieces(self) -> Iterator["Part"]:
+        """The same geometry, as parts with few enough copies each to pose all their vertices."""
+        if self.copies is None:
+            yield self
+            return
+        step = max(_VERTICES_PER_PIECE // self.primitive.mesh.vertex_count, 1)
+        for first in range(0, len(self.copies), step):
+            yield replace(self, copies=self.copies[first : first + step])
 
     @cached_property
     def binding_nodes(self) -> Ints:

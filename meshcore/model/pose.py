@@ -44,8 +44,10 @@ class Pose:
 
     def exact_bounds(self, part: int | None = None) -> Bounds:
         """The smallest box around the posed vertices. It reads them all."""
-        parts = range(len(self.model.parts)) if part is None else [part]
-        each = (Bounds.from_vertices(self.vertices(index)) for index in parts)
+        parts = self.model.parts
+        chosen = parts if part is None else [parts[self.model.part_index(part)]]
+        pieces = (piece for each in chosen for piece in each.in_pieces())
+        each = (Bounds.from_vertices(self.batch.vertices(piece)[0]) for piece in pieces)
         return reduce(Bounds.union, each, Bounds.empty())
 
     def vertices(self, part: int) -> Floats:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-MODEL_SUFFIXES = {".glb", ".gltf", ".vrm", ".obj", ".ply", ".stl"}
+from meshcore.loading import MODEL_SUFFIXES
 
 
 def unavailable(reason):
