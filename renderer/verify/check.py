@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meshcore import Model
 from meshcore.arrays import Ints
@@ -11,19 +10,17 @@ from renderer.camera import Camera
 from renderer.culling.stage import without_frustum
 from renderer.culling.visibility import Visibility
 from renderer.draws import Draw, list_draws
-from renderer.overlay import Overlay
 from renderer.renderer import Renderer
 from renderer.scene.handles import Thing
 from renderer.scene.scene import Scene
 from renderer.scene.sources import BoundsSource, Live
 from renderer.verify.cameras import grazing_camera
+from renderer.verify.pictures import side_by_side
 from renderer.verify.report import FalseCull, VerifyReport
 
 _SIZE = (192, 108)
 _PICTURES_KEPT = 4
-_PICTURE_SCALE = 3
 _VIEWS_PER_POSE = 4
-_BOX_COLOR = (1.0, 0.45, 0.05)
 _NOTHING = -1
 
 
@@ -163,20 +160,7 @@ def _picture_if_among_worst(
         dropped.picture = None
         if dropped is found:
             return
-    found.picture = _side_by_side(gl, scene, found)
-
-
-def _side_by_side(gl: Renderer, scene: Scene, found: FalseCull) -> NDArray[np.uint8]:
-    overlay = Overlay()
-    overlay.add_box(found.explanation.bounds, _BOX_COLOR)
-    width, height = gl.size
-    scale = _PICTURE_SCALE if width <= 2 * _SIZE[0] else 1
-    with Renderer(gl.ctx, (width * scale, height * scale)) as large:
-        halves = []
-        for cull in (True, False):
-            large.draw(scene, found.camera, cull, overlay=overlay)
-            halves.append(large.read_pixels())
-    return np.concatenate(halves, axis=1)
+    found.picture = side_by_side(gl, scene, found)
 
 
 def _pixels_lost(found: FalseCull) -> int:

@@ -24,7 +24,7 @@ class FalseCull:
     camera: Camera = field(repr=False)
     pixels_lost: int
     explanation: Explanation = field(repr=False)
-    #: (height, width, 4): with culling on the left, without on the right. Kept for the worst few.
+    #: RGBA, kept for the worst few: the view with culling, without it, and from outside.
     picture: NDArray[np.uint8] | None = field(default=None, repr=False)
 
 

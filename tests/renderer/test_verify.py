@@ -34,7 +34,7 @@ def test_fixed_bounds_are_caught_the_same_way_for_the_same_seed(gl, character):
     assert worst.pixels_lost == max(each.pixels_lost for each in again.false_culls) > 0
     assert worst.explanation.sticks_out
     assert character.clips[worst.clip].name in ("dash", "puff")
-    left, right = np.split(worst.picture, 2, axis=1)
+    left, right, _ = np.split(worst.picture, 3, axis=1)
     assert (left != right).any()
     assert sum(each.picture is not None for each in first.false_culls) <= 4
 

@@ -1,0 +1,79 @@
+"""`cullproof verify`: draw with and without frustum culling, and compare the pixels."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from app.errors import UsageError
+from app.output.terminal import printable
+from app.sample import sample_model_path
+
+_FOUND, _UNREADABLE = 1, 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="FILE",
+        help="model files, folders and globs (default: the bundled model)",
+    )
+    parser.add_argument(
+        "--bounds",
+        default="live",
+        choices=("live", "clip", "fixed", "bodies"),
+        metavar="MODE",
+        help="live, clip, fixed or bodies (default: live)",
+    )
+    parser.add_argument(
+        "--views", type=int, default=512, metavar="N", help="per model (default: 512)"
+    )
+    parser.add_argument("--seed", type=int, default=0, help="picks the views (default: 0)")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+    parser.add_argument(
+        "--pictures",
+        type=Path,
+        metavar="FOLDER",
+        help="where pictures of false culls go (default: a new temporary folder)",
+    )
+    parser.add_argument(
+        "--root",
+        type=Path,
+        metavar="FOLDER",
+        help="where a model's own files may be read from (default: the parent of its folder)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.views < 1:
+        raise UsageError(f"--views must be 1 or more, not {args.views}")
+    if args.seed < 0:
+        raise UsageError(f"--seed must be 0 or more, not {args.seed}")
+
+    from app.output.progress import progress
+    from app.reports import verify as reports
+    from meshcore import ModelError, load_model
+    from meshcore.audit.jobs.paths import model_files
+    from renderer import Bodies, Fixed, Live, WholeClip, verify_model
+
+    source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
+    album = reports.Album(args.pictures)
+    files = list(model_files(args.paths or [sample_model_path()]))
+    outcomes = []
+    with progress("checked", len(files) * args.views, "views") as advance:
+        for file in files:
+            try:
+                if not isinstance(file, str):
+                    raise ModelError(file.error)
+                model = load_model(file, root=args.root)
+            except ModelError as error:
+                print(f"cullproof: {printable(str(error))}", file=sys.stderr)
+                outcomes.append(reports.Outcome(getattr(file, "file", str(file)), str(error)))
+                continue
+            report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)
+            outcomes.append(reports.summarize(file, model, report, album))
+
+    (reports.print_document if args.json else reports.print_table)(outcomes, args.bounds, args.seed)
+    if any(outcome.error for outcome in outcomes):
+        return _UNREADABLE
+    return _FOUND if any(outcome.false_culls for outcome in outcomes) else 0
