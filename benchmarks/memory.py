@@ -1,0 +1,42 @@
+"""Bytes held, as Python's allocation tracer counts them, NumPy's arrays included."""
+
+import tracemalloc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from benchmarks.results import Row
+from benchmarks.scenery import cube, mesh_data, scattered, turning_cameras
+from meshcore import DynamicMesh
+from renderer import Scene
+
+
+def memory() -> Iterator[Row]:
+    small, large = _scene_bytes(100_000), _scene_bytes(1_000_000)
+    yield Row("Memory per instance, at 1M", large / 1e6, "the limit", 400, "cost", 1, "B")
+    yield Row("Growth of scene memory, 100k to 1M", large / small, "10x", 10, "cost", 1.2, "x")
+
+    vertices, _ = mesh_data(1_000_000)
+    with _tracing():
+        mesh, most = DynamicMesh(vertices, [0, 1, 2]), 0
+        for revision, first in enumerate(range(0, 999_000, 5000), 1):
+            mesh.try_update_range(revision, first, vertices[:1000])
+            most = max(most, tracemalloc.get_traced_memory()[0])
+    work = "Memory of 1M vertices under edits, at most"
+    yield Row(work, most, "their data", vertices.nbytes, "cost", 1.3, "B")
+
+
+def _scene_bytes(count: int) -> int:
+    transforms, scene = scattered(count, (500, 500, 500)), Scene()
+    with _tracing():
+        crowd = scene.add_many(cube(), transforms)
+        scene.cull(turning_cameras(100)[0]).is_visible(crowd)
+        return tracemalloc.get_traced_memory()[0]
+
+
+@contextmanager
+def _tracing() -> Iterator[None]:
+    tracemalloc.start()
+    try:
+        yield
+    finally:
+        tracemalloc.stop()

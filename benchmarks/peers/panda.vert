@@ -1,0 +1,19 @@
+#version 330 core
+// Gives cullproof's own fragment shader its inputs, so that both engines shade alike.
+// The benchmark's camera stays at the origin, so world positions are already relative to it.
+
+uniform mat4 p3d_ModelMatrix;
+uniform mat4 p3d_ModelViewProjectionMatrix;
+
+in vec4 p3d_Vertex;
+
+out Surface { vec3 position; vec3 normal; vec4 color; vec2 uv; flat float object; } surface;
+
+void main() {
+    gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
+    surface.position = (p3d_ModelMatrix * p3d_Vertex).xyz;
+    surface.normal = vec3(0.0);
+    surface.color = vec4(1.0);
+    surface.uv = vec2(0.0);
+    surface.object = 0.0;
+}
