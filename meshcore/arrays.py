@@ -12,6 +12,9 @@ Floats32 = NDArray[np.float32]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+#: A cap on lengths and matrix entries that keeps the cull, and float32 copies, from overflowing.
+LARGEST = 1e30
+
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -61,4 +64,6 @@ def per_axis_lengths(values: ArrayLike, name: str) -> Floats:
     lengths = finite_array(np.full(3, array) if array.ndim == 0 else array, name, (3,))
     if (lengths < 0).any():
         raise ValueError(f"{name} may only enlarge the bounds, but {array.tolist()} is negative")
+    if lengths.max() > LARGEST:
+        raise ValueError(f"{name} must be below {LARGEST:g}, but is {array.tolist()}")
     return lengths

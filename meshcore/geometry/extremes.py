@@ -5,18 +5,24 @@ rows first lets it use whole vector registers. NaN and infinity carry through to
 checking that replaces a pass of `isfinite`.
 """
 
+import ctypes
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_FOLD = 512  # points per wide row
+from meshcore.arrays import Floats32
+
+_FOLD = 1024  # points per wide row
+_CHUNKS_IN_CACHE = 2
+_CACHE_LINE = 64
 
 
 def extremes(points: NDArray[Any]) -> NDArray[Any]:
     """(2, 3): the minimum and maximum of one or more points."""
     folded = len(points) // _FOLD * _FOLD
-    if folded >= 8 * _FOLD:
+    if folded >= 4 * _FOLD:
         rows = points[:folded].reshape(-1, _FOLD * 3)
         lows, highs = np.minimum.reduce(rows), np.maximum.reduce(rows)
         points = np.concatenate((lows.reshape(-1, 3), highs.reshape(-1, 3), points[folded:]))
@@ -24,15 +30,41 @@ def extremes(points: NDArray[Any]) -> NDArray[Any]:
     return np.array((np.minimum.reduce(axes, 1), np.maximum.reduce(axes, 1)))
 
 
-def chunk_extremes(points: NDArray[Any], chunk_size: int) -> NDArray[Any]:
-    """(2, 3, chunks): `extremes` of each run of `chunk_size` points, a multiple of 512."""
+def copy_with_extremes(points: NDArray[Any], chunk_size: int) -> tuple[Floats32, Floats32]:
+    """A float32 copy of the points, and (2, 3, chunks): `extremes` of each run of `chunk_size`.
+
+    Each chunk is scanned as soon as it is copied, while it is still in cache. `chunk_size` must be
+    a multiple of 1024.
+    """
     whole, left_over = divmod(len(points), chunk_size)
-    result = np.empty((2, 3, whole + bool(left_over)), points.dtype)
-    if whole:
-        rows = points[: whole * chunk_size].reshape(whole, -1, _FOLD * 3)
-        for side, reduce in zip(result, (np.minimum.reduce, np.maximum.reduce), strict=True):
-            axes = reduce(rows, 1).reshape(whole, _FOLD, 3).transpose(2, 0, 1).copy()
-            reduce(axes, 2, out=side[:, :whole])
+    if not whole:
+        copy = points.astype(np.float32, order="C")
+        return copy, extremes(copy)[..., None]
+
+    copy, wide = _aligned((len(points), 3)), _aligned((2, whole, _FOLD * 3))
+    for chunk in range(0, whole, _CHUNKS_IN_CACHE):
+        chunks = slice(chunk, min(chunk + _CHUNKS_IN_CACHE, whole))
+        block = copy[chunks.start * chunk_size : chunks.stop * chunk_size]
+        block[:] = points[chunks.start * chunk_size : chunks.stop * chunk_size]
+        rows = block.reshape(-1, chunk_size // _FOLD, _FOLD * 3)
+        np.minimum.reduce(rows, 1, out=wide[0, chunks])
+        np.maximum.reduce(rows, 1, out=wide[1, chunks])
+
+    result = np.empty((2, 3, whole + bool(left_over)), np.float32)
+    for side, rows, reduce in zip(
+        result, wide, (np.minimum.reduce, np.maximum.reduce), strict=True
+    ):
+        narrow = reduce(rows.reshape(whole, 8, -1), 1).reshape(whole, -1, 3)
+        reduce(narrow.transpose(2, 0, 1).copy(), 2, out=side[:, :whole])
     if left_over:
-        result[..., whole] = extremes(points[whole * chunk_size :])
-    return result
+        copy[-left_over:] = points[-left_over:]
+        result[..., whole] = extremes(copy[-left_over:])
+    return copy, result
+
+
+def _aligned(shape: tuple[int, ...]) -> Floats32:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    size = 4 * math.prod(shape)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+    return np.ndarray(shape, np.float32, memory, -address % _CACHE_LINE)

@@ -3,14 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.arrays import Floats, as_numbers, finite_array, frozen
+from meshcore.arrays import LARGEST, Floats, as_numbers, finite_array, frozen
 
 IDENTITY = frozen(np.eye(4))
 
 # Inverting or multiplying float32 matrices leaves about this much noise in the last column.
 _LAST_COLUMN_TOLERANCE = 1e-6
-# Keeps every product in the cull, and the GPU's float32 copy, from overflowing.
-_LARGEST_ENTRY = 1e30
 _BLOCK = 4096
 
 
@@ -43,17 +41,17 @@ def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> Floats:
 def _surely_affine(block: Floats) -> bool:
     """A fast test of many matrices. The slow one, which names the fault, has the last word."""
     entries = block.reshape(-1)
-    in_range = entries.min() >= -_LARGEST_ENTRY and entries.max() <= _LARGEST_ENTRY
+    in_range = entries.min() >= -LARGEST and entries.max() <= LARGEST
     last_columns = entries[3::4].copy()
     last_columns[3::4] -= 1.0
     return bool(in_range and np.abs(last_columns, out=last_columns).max() <= _LAST_COLUMN_TOLERANCE)
 
 
 def _require_affine(matrix: Floats, name: str) -> None:
-    if not np.abs(matrix).max() <= _LARGEST_ENTRY:
-        row, column = np.argwhere(~(np.abs(matrix) <= _LARGEST_ENTRY))[0]
+    if not np.abs(matrix).max() <= LARGEST:
+        row, column = np.argwhere(~(np.abs(matrix) <= LARGEST))[0]
         raise ValueError(
-            f"{name} must be finite and below {_LARGEST_ENTRY:g}, "
+            f"{name} must be finite and below {LARGEST:g}, "
             f"but row {row}, column {column} is {matrix[row, column]}"
         )
     last_column = matrix[:, 3].tolist()

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from meshcore.arrays import Bools, Floats, Floats32
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.extremes import chunk_extremes, extremes
+from meshcore.geometry.extremes import copy_with_extremes, extremes
 from meshcore.mesh import validation
 from meshcore.mesh.results import UpdateError, UpdateResult
 from meshcore.mesh.stream import CHUNK_SIZE, Stream, chunks_between
@@ -101,8 +101,8 @@ def full_snapshot(
     kept = previous if indices is None else None
     flat = np.empty(0) if kept else validation.shaped_indices(indices, options.topology)
 
-    points = validation.float32_copy(given)
-    chunks = chunk_extremes(points, CHUNK_SIZE)
+    with np.errstate(over="ignore"):  # too large for float32 becomes infinite, and is refused
+        points, chunks = copy_with_extremes(given, CHUNK_SIZE)
     corners = _outermost(chunks)
     if not _is_finite(corners):
         raise validation.non_finite_vertex(given, points)

@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore import DynamicMesh, Material, Model
-from meshcore.arrays import Floats, Ints, as_numbers, finite_number, frozen, per_axis_lengths
+from meshcore.arrays import (
+    LARGEST,
+    Floats,
+    Ints,
+    as_numbers,
+    finite_number,
+    frozen,
+    per_axis_lengths,
+)
 from renderer.scene.look import Displacement, Look
 from renderer.scene.recipes import Recipe
 from renderer.scene.slots import Selection, grouped
@@ -105,8 +113,8 @@ class Settings:
 
     @bounds_scale.setter
     def bounds_scale(self, scale: float) -> None:
-        if finite_number(scale, "bounds_scale") < 1:
-            raise ValueError(f"bounds_scale may only enlarge the bounds, but {scale} is below 1")
+        if not 1 <= finite_number(scale, "bounds_scale") <= LARGEST:
+            raise ValueError(f"bounds_scale may only enlarge: use 1 to {LARGEST:g}, not {scale}")
         self._write(self._world.table.bounds_scale, np.array(scale, np.float64))
 
     @property
@@ -117,7 +125,7 @@ class Settings:
     @tint.setter
     def tint(self, color: ArrayLike) -> None:
         values = self._one_or_each(color, "tint", (3,))
-        if not (np.abs(values) < 1e30).all():
+        if not (np.abs(values) < LARGEST).all():
             raise ValueError("tint must be finite")
         self._write(self._world.table.tint, values)
 
