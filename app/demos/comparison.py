@@ -8,7 +8,7 @@ _GUTTER = 4  # pixels
 
 
 class Comparison(Screen):
-    size = (880, 560)
+    size = (864, 540)
     panel_width = 0
 
     def __init__(self, demo: Demo) -> None:

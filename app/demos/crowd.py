@@ -29,7 +29,7 @@ _TIMED_FRAMES = 9
 
 class CrowdDemo(Demo):
     heading = "A crowd in a forest"
-    summary = "Every fox is posed and bounded in every frame. Press S to keep rest-pose boxes."
+    summary = "Each fox has its own clip and time. S switches between live and rest-pose boxes."
     loop_seconds = 6.0
     moment = 1.0
 

@@ -18,13 +18,13 @@ _FADE_SECONDS = 0.25
 
 class MontageDemo(VanishingDemo):
     heading = "A dash leaves its box"
-    summary = "The joints carry the fox five metres. Press S to keep the box of its rest pose."
+    summary = "Joints carry the fox five metres. S switches between a live box and the rest pose's."
     noun = "fox"
     loop_seconds = 5.6
-    moment = _DASH_START + 1.26 / _SLOW_MOTION  # in mid-leap
+    moment = _DASH_START + 1.36 / _SLOW_MOTION  # near the end of the leap
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        super().__init__(ctx, Orbit((0, 1.05, 0.3), distance=4.4, yaw=-80, pitch=9))
+        super().__init__(ctx, Orbit((0, 1.4, 0.3), distance=4.7, yaw=-80, pitch=9))
         self._model = load_model(sample_model_path())
         self._dash = self._model.clips[self._model.clip_index("dash")]
         self._travel = np.zeros(3)

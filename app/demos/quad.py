@@ -19,14 +19,14 @@ _BAD_INDICES = (0, 1, 4)
 _COLORS = np.array([(0.05, 0.45, 1.0), (0.2, 0.2, 1.0), (0.75, 0.25, 1.0), (0.15, 0.75, 1.0)])
 
 # Each is (start, end), in seconds of the loop.
-_GROW, _TURN, _RETURN = (0.5, 2.1), (2.3, 3.9), (7.2, 8.0)
+_GROW, _TURN, _RETURN = (0.6, 1.9), (2.5, 3.9), (7.4, 8.0)
 _OVERTURN = math.radians(1.5)
 _REFUSAL_SECONDS = 5.0
 
 
 class QuadDemo(VanishingDemo):
     heading = "A mesh outgrows its box"
-    summary = "Culling tests an object's box, not its triangles. Press S to stop updating the box."
+    summary = "Culling tests an object's box, not its triangles. S switches how the box is kept."
     noun = "quad"
     arena = Bounds((-3, -1, 0), (5, 2, 0))  # with room for the turned frustum
     loop_seconds = _RETURN[1]
@@ -34,7 +34,7 @@ class QuadDemo(VanishingDemo):
     own_keys = (("I", "submit a bad index"),)
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        super().__init__(ctx, Orbit((0, 0.6, 0), distance=6.8, yaw=8, pitch=7))
+        super().__init__(ctx, Orbit((0, 0.35, 0), distance=7.0, yaw=8, pitch=7))
         self.mesh = DynamicMesh(TRIANGLE, (0, 1, 2), colors=_COLORS[:3])
         self.thing = self.scene.add(self.mesh)
         self._growth = 0.0

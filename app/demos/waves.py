@@ -23,8 +23,10 @@ _CELLS_PER_TILE = 4
 _PERIODS = 5
 _FIRST_PHASE = 0.35  # a crest is about to pass beneath the camera
 _ENOUGH, _TOO_LITTLE = 1.8, 0.6  # declared offsets, in metres
-_WATER = Material((0.012, 0.17, 0.42)), Material((0.016, 0.23, 0.5))  # chequered, to show the tiles
-_NEIGHBOURHOOD = Bounds((-5, -1, -5), (5, 1, 5))
+# Chequered to show the tiles, and one-sided so that a hole shows as one.
+_WATER = [Material(blue, double_sided=False) for blue in ((0.012, 0.17, 0.42), (0.016, 0.23, 0.5))]
+_FLOOR = Material((0.42, 0.035, 0.04), unlit=True)
+_SURROUNDINGS = Bounds((-5, -1, -5), (5, 1, 5))
 
 
 class WavesDemo(Demo):
@@ -34,7 +36,7 @@ class WavesDemo(Demo):
     """
 
     heading = "A shader makes waves"
-    summary = "The tiles are flat until the GPU lifts them. Press S to cull them as flat tiles."
+    summary = "The tiles are flat until the GPU lifts them. S switches to culling them as flat."
     loop_seconds = 6.0
     moment = 1.5
     own_keys = (("D", "declare too little"),)
@@ -46,6 +48,10 @@ class WavesDemo(Demo):
         self._tiles: list[Crowd] = []
         self._calm_tiles: list[Crowd] = []
         self._add_tiles()
+        # Red, to show through holes. It is smaller than the sea, so that it shows nowhere else.
+        side = (_PERIODS - 1) * _PERIOD
+        below = compose((-side / 2, -_ENOUGH, -side / 2))
+        self._floor = self.scene.add(DynamicMesh(*shapes.sheet(1, side)), below, material=_FLOOR)
         # One whole repeat of the sea, never drawn: measuring it measures every tile.
         repeat = shapes.sheet(_TILES_PER_PERIOD * _CELLS_PER_TILE, _PERIOD)
         self._probe = Scene().add(DynamicMesh(*repeat))
@@ -78,7 +84,7 @@ class WavesDemo(Demo):
         widgets.row("Declared", f"{self._displacement.length_limit:.2f} m")
         measured = f"{self._measured.length:.2f} m, on the GPU"
         widgets.row("Measured", measured, theme.WARNING if is_clamped else theme.GOOD)
-        widgets.row("Tiles drawn", f"{self._stats.drawn} of {len(self.scene)}")
+        widgets.row("Tiles drawn", f"{self._tiles_drawn()} of {len(self._calm_scene)}")
         culling.draw_row(self._stats)
         widgets.section("Lines")
         widgets.color_legend(
@@ -93,8 +99,8 @@ class WavesDemo(Demo):
         return {
             "declared_offset": self._displacement.length_limit,
             "measured_offset": self._measured.length,
-            "tiles": len(self.scene),
-            "tiles_drawn": self._stats.drawn,
+            "tiles": len(self._calm_scene),
+            "tiles_drawn": self._tiles_drawn(),
             "missing_pixels": self._missing_pixels(),
         }
 
@@ -135,6 +141,9 @@ class WavesDemo(Demo):
                 lost.append(calm[index])
         return lost
 
+    def _tiles_drawn(self) -> int:
+        return self._stats.drawn - self._stats.visibility.is_visible(self._floor)
+
     def _missing_pixels(self) -> int:
         """How many pixels change when nothing is culled at all."""
         renderer = self.views.main.renderer
@@ -147,7 +156,7 @@ class WavesDemo(Demo):
     def _verdict(self) -> None:
         if self.is_stale:
             reason = (
-                "Their flat boxes are out of view. Wherever a wave lifts one in, there is a hole."
+                "Their flat boxes are out of view. Where a wave lifts one in, the red floor shows."
             )
             headline = f"{culling.counted(len(self._lost), 'tile')} dropped too soon"
             widgets.verdict(headline, reason, culling.CULLED)
@@ -165,7 +174,8 @@ class WavesDemo(Demo):
             middle = tiles[len(tiles) // 2 + _TILES_PER_PERIOD // 2][_PERIODS**2 // 2]
             overlay.add_box(middle.world_bounds(), theme.linear(self.mode_color), on_top=True)
             overlay.add_box(_corners(self._lost), theme.linear(culling.CULLED), on_top=True)
-        onlooker = views.onlooker(self.orbit, _NEIGHBOURHOOD, rect.aspect).camera(rect.aspect)
+        onlooker = views.onlooker(self.orbit, _SURROUNDINGS, rect.aspect).camera(rect.aspect)
+        self._floor.hidden = True
         self.views.outside.watch(
             canvas,
             rect,
@@ -176,6 +186,7 @@ class WavesDemo(Demo):
             reach=self.orbit.distance,
             show_culled=False,
         )
+        self._floor.hidden = False
         canvas.caption(rect, "From outside", theme.MUTED)
 
 

@@ -31,12 +31,6 @@ class Rect(NamedTuple):
     def contains(self, point: tuple[float, float]) -> bool:
         return 0 <= point[0] - self.x < self.width and 0 <= point[1] - self.y < self.height
 
-    def split(self, share: float = 0.5) -> tuple["Rect", "Rect"]:
-        """Two views side by side, of which the left takes `share` of the width."""
-        left = max(1, round(self.width * share))
-        right = max(1, self.width - left)
-        return self._replace(width=left), self._replace(x=self.x + left, width=right)
-
     def stack(self, share: float = 0.5) -> tuple["Rect", "Rect"]:
         """Two views, one above the other, of which the upper takes `share` of the height."""
         upper = max(1, round(self.height * share))

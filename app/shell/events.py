@@ -35,7 +35,7 @@ class EventRouter:
         self._key_names = {getattr(glfw, f"KEY_{name.upper()}"): name for name in _NAMED_KEYS}
         self._key_names[glfw.KEY_KP_ENTER] = "enter"
         self._cursor = self._in_pixels(*glfw.get_cursor_pos(window))
-        self._held: tuple[Button, tuple[float, float]] | None = None
+        self._held: Button | None = None
         self._pending: list[Callable[[], None]] = []
 
         glfw.set_key_callback(window, self._on_key)
@@ -96,8 +96,7 @@ class EventRouter:
         if self._held:
             height = max(self._glfw.get_framebuffer_size(window)[1], 1)
             dx, dy = (self._cursor[0] - before[0]) / height, (self._cursor[1] - before[1]) / height
-            button, start = self._held
-            self._post(self._screen.on_drag, Drag(dx, dy, button, self._is_down("SHIFT"), start))
+            self._post(self._screen.on_drag, Drag(dx, dy, self._held, self._is_down("SHIFT")))
 
     def _on_enter(self, window: Any, entered: int) -> None:
         if entered:
@@ -113,13 +112,12 @@ class EventRouter:
         self._send_modifiers()
         self._io.add_mouse_button_event(button, pressed)
         if pressed and not self._held and not self._panel_has_mouse():
-            self._held = _BUTTONS[button], self._cursor
-        elif not pressed and self._held and self._held[0] == _BUTTONS[button]:
+            self._held = _BUTTONS[button]
+        elif not pressed and self._held == _BUTTONS[button]:
             self._held = None
         else:
             return
-        held = self._held[0] if self._held else None
-        self._pending.append(partial(self._screen.on_button, held, self._is_down("SHIFT")))
+        self._pending.append(partial(self._screen.on_button, self._held, self._is_down("SHIFT")))
 
     def _on_scroll(self, _window: Any, sideways: float, steps: float) -> None:
         self._io.add_mouse_wheel_event(sideways, steps)

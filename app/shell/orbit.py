@@ -59,7 +59,9 @@ class Orbit:
         if not np.isfinite(corners).all() or (corners[0] > corners[1]).any():
             return
         self._center = corners.mean(axis=0)
-        self._radius = math.dist(*corners) / 2 or 1.0  # A point has no scale of its own.
+        radius = math.dist(*corners) / 2 or 1.0  # A point has no scale of its own.
+        # Far from the origin, the eye must stand far enough off to differ from its target.
+        self._radius = max(radius, 1e-9 * float(np.abs(self._center).max()))
         half_angle = math.atan(self._half_height() * min(aspect, 1.0))
         self.target = self._center.copy()
         self.distance = _FRAMING_MARGIN * self._radius / math.sin(half_angle)

@@ -20,7 +20,6 @@ class Drag:
     dy: float  # downward, likewise
     button: Button
     shift: bool
-    start: tuple[float, float]  # where the button went down, in the canvas's pixels
 
 
 class Screen(ABC):

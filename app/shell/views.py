@@ -23,11 +23,9 @@ class View:
     `rect` and `camera` are those of the last picture, which is what the user is pointing at.
     """
 
-    rect: Rect
-    camera: Camera
-
     def __init__(self, renderer: Renderer, border: Color | None = None) -> None:
         self.renderer = renderer
+        self.rect, self.camera = Rect(0, 0, 1, 1), Orbit().camera(1.0)
         self._border = border
 
     def draw(
@@ -101,7 +99,7 @@ class Views:
         self.outside.renderer.close()
 
 
-def lay_out(area: Rect, inset_share: float = 0.44) -> tuple[Rect, Rect]:
+def lay_out(area: Rect, inset_share: float = 0.42) -> tuple[Rect, Rect]:
     """The main view and the outside one: beneath it in a narrow area, else in its corner."""
     return area.stack(0.54) if area.aspect < 1.1 else (area, area.inset(inset_share))
 

@@ -23,8 +23,8 @@ SCRIM = _rgb(0x0E1015, 0.8)
 PANEL = _rgb(0x171A22)
 CONTROL = _rgb(0x272D3B)
 OUTLINE = _rgb(0x394155)
-_HOVERED = _rgb(0x343C4F)
-_CHOSEN = _rgb(0x2C5585)
+HOVERED = _rgb(0x343C4F)
+CHOSEN = _rgb(0x2C5585)
 
 FONT_SIZE = 17.0
 
@@ -32,10 +32,10 @@ _COLORS = {
     TEXT: "TEXT",
     MUTED: "TEXT_DISABLED",
     PANEL: "WINDOW_BG POPUP_BG SCROLLBAR_BG",
-    CONTROL: "FRAME_BG BUTTON TAB TABLE_HEADER_BG CHECKBOX_SELECTED_BG",
+    CONTROL: "FRAME_BG BUTTON TABLE_HEADER_BG CHECKBOX_SELECTED_BG",
     OUTLINE: "BORDER SEPARATOR SCROLLBAR_GRAB TABLE_BORDER_LIGHT TABLE_BORDER_STRONG",
-    _HOVERED: "FRAME_BG_HOVERED FRAME_BG_ACTIVE BUTTON_HOVERED HEADER_HOVERED TAB_HOVERED",
-    _CHOSEN: "BUTTON_ACTIVE HEADER HEADER_ACTIVE TAB_SELECTED TEXT_SELECTED_BG",
+    HOVERED: "FRAME_BG_HOVERED FRAME_BG_ACTIVE BUTTON_HOVERED HEADER_HOVERED",
+    CHOSEN: "BUTTON_ACTIVE HEADER HEADER_ACTIVE TEXT_SELECTED_BG",
     ACCENT: "CHECK_MARK SLIDER_GRAB_ACTIVE PLOT_LINES PLOT_HISTOGRAM",
     _rgb(0x3F7CC4): "SLIDER_GRAB",  # Dark enough to read a slider's value through.
 }
@@ -83,4 +83,4 @@ def set_scale(scale: float) -> None:
     style.scrollbar_size = style.grab_min_size = 10 * scale
     style.indent_spacing = 16 * scale
     style.frame_rounding = style.grab_rounding = style.popup_rounding = 4 * scale
-    style.child_rounding = style.scrollbar_rounding = style.tab_rounding = 4 * scale
+    style.child_rounding = style.scrollbar_rounding = 4 * scale

@@ -119,11 +119,11 @@ def color_legend(entries: Iterable[tuple[Color, str]]) -> None:
         text(meaning, theme.MUTED)
 
 
-def field(name: str, color: Color = theme.MUTED) -> str:
+def field(name: str, color: Color = theme.MUTED, column: float = _VALUE_COLUMN) -> str:
     """Start a row whose value is a control. Returns the label to give that control."""
     imgui.align_text_to_frame_padding()
-    _one_line(name, color, imgui.get_window_width() * _VALUE_COLUMN - em(0.5))
-    _move_to_value_column()
+    _one_line(name, color, imgui.get_window_width() * column - em(0.5))
+    _move_to_value_column(column)
     imgui.set_next_item_width(-1)
     return f"##{label(name)}"
 
@@ -150,19 +150,29 @@ def list_row(
     return is_clicked
 
 
-def tab_bar(names: Collection[str]) -> str:
-    """A row of tabs. Returns the name of the one that is open."""
-    chosen = next(iter(names))
-    imgui.push_style_var(imgui.StyleVar.ITEM_INNER_SPACING, (em(0.15), 0))
-    imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (em(0.42), em(0.3)))
-    if imgui.begin_tab_bar("tabs"):
-        for name in names:
-            if imgui.begin_tab_item(name)[0]:
-                chosen = name
-                imgui.end_tab_item()
-        imgui.end_tab_bar()
-    imgui.pop_style_var(2)
-    return chosen
+def tab_bar(names: Collection[str], chosen: str) -> str:
+    """A row of tabs. Returns the name of the one that is now open.
+
+    They are buttons: ImGui's own tabs miss a click that comes in the same frame as the cursor.
+    """
+    gap = em(0.15)
+    spare = imgui.get_content_region_avail()[0] - gap * (len(names) - 1)
+    spare -= sum(imgui.calc_text_size(name)[0] for name in names)
+    imgui.push_style_var(imgui.StyleVar.FRAME_PADDING, (max(spare, 0) / len(names) / 2, em(0.3)))
+    opened = chosen
+    for index, name in enumerate(names):
+        if index:
+            imgui.same_line(spacing=gap)
+        for role, usual in (
+            (imgui.Col.BUTTON, theme.CONTROL),
+            (imgui.Col.BUTTON_HOVERED, theme.HOVERED),
+        ):
+            imgui.push_style_color(role, theme.CHOSEN if name == chosen else usual)
+        opened = name if imgui.button(name) else opened
+        imgui.pop_style_color(2)
+    imgui.pop_style_var()
+    imgui.separator()
+    return opened
 
 
 @contextmanager
@@ -187,7 +197,7 @@ def _one_line(words: str, color: Color, width: float) -> None:
         imgui.set_item_tooltip(whole)
 
 
-def _move_to_value_column() -> None:
+def _move_to_value_column(column: float = _VALUE_COLUMN) -> None:
     """Continue the last item's line at the value column, or after the item if it is too long."""
     imgui.same_line()
-    imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() * _VALUE_COLUMN))
+    imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() * column))

@@ -13,9 +13,6 @@ _LARGEST_WEIGHT = 1000.0  # for typed values; the sliders themselves run from -1
 
 
 def clips(playback: Playback) -> None:
-    if not playback.model.clips:
-        widgets.text("This model has no clips.", theme.MUTED)
-        return
     _transport(playback)
     imgui.separator()
     with widgets.region("clips", 0):
@@ -28,23 +25,19 @@ def clips(playback: Playback) -> None:
 
 def morphs(subject: Subject) -> None:
     model, weights = subject.model, subject.playback.weights
-    nodes = sorted({part.node for part in model.parts if len(model.nodes[part.node].weights)})
-    if not nodes:
-        widgets.text("This model has no morph targets.", theme.MUTED)
-        return
     imgui.begin_disabled(not weights)
-    if imgui.button("Give the weights back to the clip", (-1, 0)):
+    if imgui.button("Reset the weights", (-1, 0)):
         weights.clear()
     imgui.end_disabled()
     with widgets.region("targets", 0):
-        for node in nodes:
+        for node in subject.morphed_nodes:
             widgets.section(model.nodes[node].name)
             names = model.nodes[node].target_names
             for target, weight in enumerate(subject.pose.morph_weights(node).tolist()):
                 imgui.push_id(f"{node} {target}")
                 name = names[target] if target < len(names) else f"target {target}"
                 is_by_hand = target in weights.get(node, ())
-                label = widgets.field(name, theme.ACCENT if is_by_hand else theme.MUTED)
+                label = widgets.field(name, theme.ACCENT if is_by_hand else theme.MUTED, 0.58)
                 is_edited, weight = imgui.slider_float(label, weight, -1, 2, "%.2f")
                 if is_edited and math.isfinite(weight):
                     clamped = min(max(weight, -_LARGEST_WEIGHT), _LARGEST_WEIGHT)

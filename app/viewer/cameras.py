@@ -5,7 +5,7 @@ from copy import copy
 import numpy as np
 
 from app.shell import views
-from app.shell.orbit import Orbit
+from app.shell.orbit import Orbit, Vector
 from meshcore import Bounds
 from renderer import Camera
 
@@ -14,12 +14,12 @@ _SLACK = 0.12  # of the camera's distance; following every sway of an idle would
 
 class Cameras:
     def __init__(self) -> None:
-        self.orbit = Orbit(yaw=55, fov=32)
+        self.orbit = Orbit(yaw=-52, fov=32)
         self.follows = True
         #: The orbit that culls, while the user looks at it from outside.
         self.frozen: Orbit | None = None
         self.aspect = 1.0
-        self._anchor = np.zeros(3)
+        self._anchor: Vector | None = None
 
     @property
     def culling_orbit(self) -> Orbit:
@@ -30,12 +30,14 @@ class Cameras:
 
     def frame(self, box: Bounds) -> None:
         self.orbit.frame(box.min, box.max, self.aspect)
-        self._anchor = box.center
+        self._anchor = None
 
     def follow(self, box: Bounds) -> None:
         """Be pulled along by a model that travels, as if on a leash."""
         if not self.follows or self.frozen or box.is_empty:
             return
+        if self._anchor is None:
+            self._anchor = box.center
         offset = box.center - self._anchor
         length = float(np.linalg.norm(offset))
         if (excess := length - _SLACK * self.orbit.distance) > 0:

@@ -13,7 +13,8 @@ _LENGTH = "%.4g"
 def parts(subject: Subject, visibility: Visibility) -> None:
     """Each primitive and its state. The selected one is outlined, and explained below."""
     thing = subject.thing
-    rows = {None: "The whole model"} | {i: part.name for i, part in enumerate(subject.model.parts)}
+    rows: dict[int | None, str] = {None: "The whole model"}
+    rows |= {index: f"{index}  {part.name}" for index, part in enumerate(subject.model.parts)}
     for index, name in rows.items():
         state, color = "", theme.MUTED
         if imgui.is_rect_visible((1, widgets.em())):  # A model may have thousands.
@@ -34,9 +35,9 @@ def bounds(subject: Subject) -> None:
     widgets.section("Enlarge")
     for name, setting in (("Extend +", "positive_extension"), ("Extend -", "negative_extension")):
         lengths = tuple(getattr(thing, setting).tolist())
-        _apply(
-            subject, setting, imgui.drag_float3(widgets.field(name), lengths, step, format=_LENGTH)
-        )
+        is_edited, lengths = imgui.drag_float3(widgets.field(name), lengths, step, format=_LENGTH)
+        # As shown, without float32's noise, since a refusal quotes them.
+        _apply(subject, setting, (is_edited, [float(_LENGTH % length) for length in lengths]))
     scale = imgui.drag_float(widgets.field("Scale"), thing.bounds_scale, 0.005, format="%.2fx")
     _apply(subject, "bounds_scale", scale)
 

@@ -1,5 +1,7 @@
 """The viewer's panel: tabs above, and beneath them why the selection is drawn or not."""
 
+from collections.abc import Callable
+
 from app.ui import culling, theme, widgets
 from app.viewer import animation_tabs, culling_tabs, overlays
 from app.viewer.cameras import Cameras
@@ -26,6 +28,7 @@ class Panel:
         self._subject = subject
         self._cameras = cameras
         self._overlays = switches
+        self._tab = ""
 
     def show(self, stats: FrameStats) -> None:
         subject, model = self._subject, self._subject.model
@@ -35,9 +38,12 @@ class Panel:
 
         widgets.heading(model.name)
         notice_count = len(model.warnings) + len(model.faults)
-        tabs = {
-            "Clips": lambda: animation_tabs.clips(subject.playback),
-            "Morphs": lambda: animation_tabs.morphs(subject),
+        tabs: dict[str, Callable[[], None]] = {}
+        if model.clips:
+            tabs["Clips"] = lambda: animation_tabs.clips(subject.playback)
+        if subject.morphed_nodes:
+            tabs["Morphs"] = lambda: animation_tabs.morphs(subject)
+        tabs |= {
             "Parts": lambda: culling_tabs.parts(subject, stats.visibility),
             "Bounds": lambda: culling_tabs.bounds(subject),
             "View": self._view_tab,
@@ -48,9 +54,9 @@ class Panel:
             widgets.text(f"{notices} about this file: see the File tab", theme.WARNING)
         else:
             widgets.text("S shows what rest-pose bounds would do.", theme.MUTED)
-        chosen = widgets.tab_bar(tabs)
-        with widgets.region(chosen, -widgets.em(_FOOTER_LINES)):
-            tabs[chosen]()
+        self._tab = widgets.tab_bar(tabs, self._tab or next(iter(tabs)))
+        with widgets.region(self._tab, -widgets.em(_FOOTER_LINES)):
+            tabs[self._tab]()
         with widgets.region("verdict", 0):
             culling.draw_row(stats)
             culling.verdict_card(explanation, selection)
@@ -87,6 +93,6 @@ class Panel:
         for title, notices in (("Faults", faults), ("Warnings", model.warnings)):
             widgets.section(title)
             for notice in notices:
-                widgets.text(notice, theme.WARNING)
+                widgets.text(notice, size=0.92)
             if not notices:
                 widgets.text("None.", theme.MUTED)

@@ -15,6 +15,7 @@ SOURCES: dict[BoundsSource, str] = {
 }
 
 _FRAMING_SAMPLES = 9
+_MOST_GROWTH = 1e6  # A typed value could otherwise make a box too large to draw or to frame.
 
 
 class Subject:
@@ -24,6 +25,8 @@ class Subject:
         self.playback = Playback(model, 0 if clip is None and model.clips else clip, time)
         self.scene = Scene()
         self.thing = self.scene.add(model)
+        nodes = {part.node for part in model.parts}
+        self.morphed_nodes = sorted(node for node in nodes if len(model.nodes[node].weights))
         self.selected_part: int | None = None
         #: Why the last change of a setting was refused, if it was.
         self.refusal = ""
@@ -36,12 +39,17 @@ class Subject:
 
     def change(self, setting: str, value: object) -> None:
         """Set an attribute of the model's `Thing`. A refused value changes nothing."""
+        previous = getattr(self.thing, setting)
         try:
             setattr(self.thing, setting, value)
         except ValueError as error:
             self.refusal = str(error)
-        else:
-            self.refusal = ""
+            return
+        self.refusal = ""
+        room = _MOST_GROWTH * max(self.size, self.pose.bounds().diagonal)
+        if self.thing.world_bounds().diagonal > room:
+            setattr(self.thing, setting, previous)
+            self.refusal = f"{setting} would make the bounds over a million times the model's size"
 
     def toggle_rest_bounds(self) -> None:
         self.change("bounds_source", Fixed() if self.thing.bounds_source.is_safe else Live())

@@ -83,8 +83,8 @@ def test_a_recording_holds_one_loop_at_25_frames_a_second(tmp_path, name):
     assert clock == pytest.approx([0, 40, 80, 120, 160], abs=8)
 
 
-def test_split_views_tile_their_parent():
-    assert Rect(10, 5, 101, 50).split(0.6) == (Rect(10, 5, 61, 50), Rect(71, 5, 40, 50))
+def test_stacked_views_tile_their_parent():
+    assert Rect(5, 10, 50, 101).stack(0.6) == (Rect(5, 10, 50, 61), Rect(5, 71, 50, 40))
 
 
 def test_a_rectangle_holds_its_top_left_edge_but_not_its_bottom_right():

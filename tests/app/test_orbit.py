@@ -16,7 +16,7 @@ def project(orbit, points, aspect=1.0):
 
 
 def drag(dx, dy, button="left", shift=False):
-    return Drag(dx, dy, button, shift, start=(0, 0))
+    return Drag(dx, dy, button, shift)
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e7])
