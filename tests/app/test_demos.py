@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+
+from app.demos.crowd import CrowdDemo
+from app.demos.land import SIDE, Land
+from app.demos.quad import QUAD, TRIANGLE, QuadDemo
+from app.demos.terrain import TerrainDemo
+from app.demos.waves import WavesDemo
+from app.shell.offscreen import run_offscreen
+from app.shell.screen import Drag
+from renderer import Fixed, Live
+from tests.support.screens import require_opengl
+
+SMALL = (560, 300)
+
+
+@pytest.fixture(autouse=True)
+def _opengl():
+    require_opengl()
+
+
+def report(run):
+    run.still()
+    return run.screen.report()
+
+
+def test_the_triangle_becomes_the_quad_by_updates_and_then_loops():
+    with run_offscreen(QuadDemo, SMALL) as run:
+        demo = run.screen
+        np.testing.assert_array_equal(demo.mesh.active.vertices, TRIANGLE)
+        run.play(demo.moment)
+        np.testing.assert_array_equal(demo.mesh.active.vertices, QUAD)
+        grown = demo.mesh.active.revision
+        run.play(demo.loop_seconds - demo.moment + 0.2)
+        np.testing.assert_array_equal(demo.mesh.active.vertices, TRIANGLE)
+        assert demo.mesh.active.revision > grown > 25
+
+
+@pytest.mark.parametrize("size", [(560, 300), (1300, 240), (400, 600)])
+@pytest.mark.parametrize("drag", [(0, 0), (-0.1, 0.1)])
+def test_the_bug_shows_in_any_window_and_after_orbiting(size, drag):
+    with run_offscreen(QuadDemo, size) as run:
+        run.screen.on_drag(Drag(*drag, "left", False))
+        run.screen.advance(run.screen.moment)
+        assert run.screen.thing.bounds_source == Live()
+        assert report(run)["mesh_pixels"] > 500
+        run.screen.on_key("s")
+        assert run.screen.thing.bounds_source == Fixed()
+        assert not report(run)["drawn"]
+
+
+def test_space_pauses_r_restarts_and_b_hides_the_boxes():
+    with run_offscreen(QuadDemo, SMALL) as run:
+        demo = run.screen
+        demo.advance(1.5)
+        demo.on_key("space")
+        demo.advance(1.0)
+        assert demo.time == 1.5
+        demo.on_key("r")
+        assert demo.mesh.active.vertex_count == 3
+        greens = []
+        for _ in range(2):
+            red, green, blue = np.array(run.still(), int)[110:, 280:].transpose(2, 0, 1)
+            greens.append(((green > red + 80) & (green > blue + 40)).sum())
+            demo.on_key("b")
+        assert greens[0] > 50
+        assert greens[1] == 0
+
+
+def test_a_bad_index_leaves_the_very_same_snapshot():
+    with run_offscreen(QuadDemo, SMALL) as run:
+        run.screen.advance(1.5)
+        before = run.screen.mesh.active
+        run.screen.on_key("i")
+        assert run.screen.mesh.active is before
+
+
+def test_waves_that_declare_too_little_are_flattened_but_never_lost():
+    with run_offscreen(WavesDemo, SMALL) as run:
+        run.screen.advance(run.screen.moment)
+        tall = np.array(run.still())[:, 280:]
+        run.screen.on_key("d")
+        assert (np.array(run.still())[:, 280:] != tall).any(axis=2).mean() > 0.1
+        fields = run.screen.report()
+    assert fields["declared_offset"] < fields["measured_offset"]
+    assert fields["missing_pixels"] == 0
+
+
+def test_no_fox_jumps_between_dashes_or_at_the_end_of_the_loop():
+    with run_offscreen(CrowdDemo, SMALL) as run:
+        demo, roots = run.screen, []
+        foxes = [demo.characters[index] for index in range(12)]
+        for _ in range(round(demo.loop_seconds / 0.1) + 2):
+            roots.append([(fox.pose.node_matrix("root") @ fox.transform)[3, :3] for fox in foxes])
+            demo.advance(0.1)
+    steps = np.linalg.norm(np.diff(roots, axis=0), axis=2)
+    assert 0.3 < steps.max() < 0.7
+
+
+def test_the_lands_box_grows_with_a_mound_and_shrinks_back_exactly():
+    land = Land()
+    first = land.mesh.active.bounds
+    land.lift((SIDE, 0), 7, 30)  # at a corner, so that the brush is cut off
+    assert land.mesh.active.bounds.max[1] == land.mesh.active.vertices[:, 1].max() > 20
+    land.reset()
+    assert land.mesh.active.bounds == first
+
+
+def test_the_brush_lands_under_the_cursor_and_shift_digs():
+    with run_offscreen(TerrainDemo, SMALL) as run:
+        demo, cursor = run.screen, (400.0, 100.0)
+        run.still()
+        before = demo.land.mesh.active.vertices
+        demo.on_cursor(cursor)
+        demo.on_button("left", shift=True)
+        demo.on_button(None, shift=True)
+        demo.advance(0.2)
+        change = demo.land.mesh.active.vertices[:, 1] - before[:, 1]
+        view = demo.views.main
+        offset, ray = before[change.argmin()] - view.camera.eye, view.ray(cursor)
+    assert change.max() == 0 > change.min()
+    assert np.linalg.norm(np.cross(offset, ray)) / np.linalg.norm(ray) < 0.5

@@ -1,0 +1,278 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from slimgui import imgui
+
+from app.cli import main
+from app.sample import sample_model_path
+from app.shell.offscreen import run_offscreen
+from app.ui import widgets
+from app.viewer.overlays import bones
+from app.viewer.playback import FADE_SECONDS, Playback
+from app.viewer.subject import SOURCES, Subject
+from app.viewer.viewer import Viewer
+from meshcore import DynamicMesh, Model, load_model
+from meshcore.animation.clip import Clip
+from meshcore.animation.rig import Node
+from meshcore.model.parts import Part, Primitive
+from renderer import Verdict
+from tests.support.requirements import each_corpus_model
+from tests.support.screens import fox_pixels, require_opengl
+
+TABS = ("Clips", "Morphs", "Parts", "Bounds", "View", "File")
+CORNERS = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)])
+
+
+@pytest.fixture(autouse=True)
+def _alone_in_a_folder(tmp_path, monkeypatch):
+    require_opengl()
+    monkeypatch.chdir(tmp_path)
+
+
+def viewing(model, *moment, size=(760, 420)):
+    return run_offscreen(lambda ctx: Viewer(ctx, Subject(model, *moment)), size)
+
+
+def tetrahedron(scale=1.0, **more):
+    mesh = DynamicMesh(CORNERS * scale, (0, 1, 2, 0, 1, 3, 0, 2, 3, 1, 2, 3))
+    return Primitive(mesh.active, **more)
+
+
+def covered_share(run):
+    run.still()
+    view, subject = run.screen.views.main, run.screen.subject
+    return view.renderer.coverage(subject.scene, view.camera, subject.thing).mean()
+
+
+def show_every_tab(run, monkeypatch):
+    """Returns the panel's picture for each tab that this model has."""
+    pictures = {}
+    for tab in TABS:
+
+        def choose(names, chosen, tab=tab):
+            return tab if tab in names else chosen
+
+        monkeypatch.setattr(widgets, "tab_bar", choose)
+        pictures[tab] = run.still().crop((0, 0, 380, 420)).tobytes()
+    return pictures
+
+
+def test_switching_clips_fades_without_a_jump(character):
+    playback = Playback(character, character.clip_index("dash"), time=2.0)
+    playback.switch_to(character.clip_index("idle"))
+    places = []
+    for _ in range(3):
+        places.append(playback.pose().node_matrix("root")[3, 2])
+        playback.advance(FADE_SECONDS / 2)
+    assert places == pytest.approx([5, 2.5, 0], abs=1e-5)
+
+
+@pytest.mark.parametrize(("loops", "time"), [(True, 0.5), (False, 2.0)])
+def test_a_clip_loops_or_stops_at_its_end(character, loops, time):
+    playback = Playback(character, character.clip_index("dash"))
+    playback.loops, playback.speed = loops, 2.0
+    playback.advance(1.25)
+    assert (playback.time, playback.is_playing) == (time, loops)
+
+
+def test_a_weight_set_by_hand_outlasts_the_clip_and_grows_the_bounds(character):
+    subject = Subject(character, character.clip_index("puff"), 0.0)
+    before, node = subject.thing.world_bounds(), subject.morphed_nodes[0]
+    subject.playback.weights[node] = {1: 2.0}
+    subject.playback.seek(0.1)
+    subject.show_pose()
+    assert subject.pose.morph_weights(node)[1] == 2
+    assert before.overshoot(subject.thing.world_bounds()) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("bounds_scale", 0.5),
+        ("negative_extension", (0, -1, 0)),
+        ("max_distance", -1.0),
+        ("bounds_scale", 3e38),
+    ],
+)
+def test_a_refused_setting_is_explained_and_changes_nothing(character, setting, value):
+    subject = Subject(character)
+    before = subject.thing.world_bounds()
+    subject.change(setting, value)
+    assert setting in subject.refusal
+    assert subject.thing.world_bounds() == before
+    subject.change("bounds_scale", 2.0)
+    assert not subject.refusal
+
+
+def test_the_skeleton_has_a_bone_for_every_joint_but_the_root(character):
+    assert len(bones(character.pose())) == len(character.parts[0].skin.joints) - 1
+
+
+def test_only_the_rest_pose_source_loses_the_end_of_a_dash(character):
+    drawn = {}
+    with viewing(character, character.clip_index("dash"), 2.0) as run:
+        for source, name in SOURCES.items():
+            run.screen.subject.change("bounds_source", source)
+            drawn[name] = covered_share(run) > 0.02
+    assert [name for name in drawn if not drawn[name]] == ["Rest pose"]
+
+
+def test_the_camera_follows_a_dash(character):
+    with viewing(character, character.clip_index("dash")) as run:
+        run.still()
+        run.play(1.9)
+        assert covered_share(run) > 0.02
+
+
+def test_a_frozen_camera_keeps_culling_while_the_view_moves(character):
+    with viewing(character, character.clip_index("dash"), 0.0) as run:
+        viewer = run.screen
+        run.still()
+        eye = viewer.cameras.orbit.eye
+        viewer.on_key("c")
+        viewer.on_scroll(-6)
+        viewer.subject.playback.seek(2.0)
+        red, green, _ = np.array(run.still(), int)[:, 380:].transpose(2, 0, 1)
+        assert viewer.stats.visibility.explain(viewer.subject.thing).verdict is Verdict.OUTSIDE
+        assert (red > 2.5 * green).sum() > 100
+        viewer.on_key("c")
+        np.testing.assert_array_equal(viewer.cameras.orbit.eye, eye)
+
+
+@pytest.mark.parametrize("key", "bjk")
+def test_each_overlay_key_changes_the_view(character, key):
+    with viewing(character, 0, 0.0) as run:
+        before = np.array(run.still())[:, 380:]
+        run.screen.on_key(key)
+        assert (np.array(run.still())[:, 380:] != before).any(axis=2).sum() > 300
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-7, 0), (1, 1e7), (1e9, 0)])
+def test_a_model_of_any_scale_is_framed(scale, offset):
+    nodes = [Node("far", translation=(offset, 0, 0))]
+    with viewing(Model("m", nodes, [Part("p", 0, tetrahedron(scale))])) as run:
+        assert 0.05 < covered_share(run) < 0.6
+
+
+def test_a_model_with_no_geometry_takes_every_key_and_source(monkeypatch):
+    with viewing(Model("empty", [], [])) as run:
+        for key in ("j", "k", "s", "c", "down", "right", "f", "space"):
+            run.screen.on_key(key)
+        for source in SOURCES:
+            run.screen.subject.change("bounds_source", source)
+            assert covered_share(run) == 0
+        assert len(set(show_every_tab(run, monkeypatch).values())) == 4
+
+
+def test_every_tab_copes_with_a_large_model_and_odd_names(monkeypatch):
+    names = [f"骨##{index} %s\n{'é' * 80}" for index in range(900)]
+    nodes = [Node("morphed", weights=[0.0] * 100, target_names=names[:100])]
+    nodes += [Node(name, 0, (index / 100, 0, 0)) for index, name in enumerate(names)]
+    parts = [Part("p", 0, tetrahedron(morph_positions=np.ones((100, 4, 3), np.float32)))]
+    parts += [Part(names[index], index + 1, tetrahedron()) for index in range(83)]
+    clips = [Clip(name, 1.0, ()) for name in names[:76]]
+    with viewing(Model(names[0], nodes, parts, clips, warnings=names[:5])) as run:
+        run.screen.subject.selected_part = 83
+        assert len(set(show_every_tab(run, monkeypatch).values())) == len(TABS)
+
+
+def test_accented_letters_have_glyphs_of_their_own(character, monkeypatch):
+    pictures = set()
+    with viewing(character) as run:
+        for letter in "éü?":
+            monkeypatch.setattr(run.screen, "panel", lambda letter=letter: imgui.text(letter))
+            pictures.add(run.still().tobytes())
+    assert len(pictures) == 3
+
+
+def test_a_bad_drop_shows_the_error_and_keeps_the_model(character):
+    Path("broken.glb").write_bytes(sample_model_path().read_bytes()[:999])
+    Path("good.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    with viewing(character) as run:
+        before = run.still()
+        run.screen.on_drop([Path("broken.glb")])
+        assert "broken.glb" in run.screen.drop_error
+        assert run.screen.subject.model is character
+        assert run.still() != before
+        run.screen.on_drop([Path("good.mtl"), Path("good.obj")])
+        assert run.screen.title.startswith("good.obj")
+        assert not run.screen.drop_error
+        assert covered_share(run) > 0.02
+
+
+def test_a_clip_by_name_or_index_is_framed_at_its_time():
+    for name, clip in (("named.png", "dash"), ("numbered.png", "1")):
+        assert main(["view", "--clip", clip, "--time", "1.3", "--screenshot", name]) == 0
+    assert Path("named.png").read_bytes() == Path("numbered.png").read_bytes()
+    assert fox_pixels(Image.open("named.png")).sum() > 5000
+
+
+def test_root_and_scene_reach_the_loader(capsys):
+    CORNERS[:3].astype("<f4").tofile("points.bin")
+    document = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "../../points.bin", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{}, {"mesh": 0}],
+        "scenes": [{"nodes": [0]}, {"name": "full", "nodes": [1]}],
+    }
+    Path("a/b").mkdir(parents=True)
+    Path("a/b/m.gltf").write_text(json.dumps(document))
+    words = ["view", "a/b/m.gltf", "--scene", "full", "--screenshot", "m.png"]
+    assert main(words) == 2
+    assert "--root" in capsys.readouterr().err
+    assert main([*words, "--root", "."]) == 0
+    assert (np.array(Image.open("m.png"))[:, 380:] > 150).all(axis=2).sum() > 10_000
+
+
+@pytest.mark.parametrize("file", [[], ["still.obj"]], ids=["a clip", "a turntable"])
+def test_a_recording_moves(monkeypatch, file):
+    Path("still.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    monkeypatch.setattr("app.shell.offscreen.FRAME_RATE", 1)  # to keep the test short
+    assert main(["view", *file, "--time", "0.5", "--record", "loop.webp"]) == 0
+    with Image.open("loop.webp") as recording:
+        assert recording.n_frames == (4 if file else 3)  # Equal frames would have been merged.
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_a_picture_stands_in(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    assert main(["view"]) == 0
+    message, path = capsys.readouterr().out.splitlines()
+    assert "no display" in message
+    assert fox_pixels(Image.open(path)).sum() > 5000
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--clip", "waltz"], "no clip 'waltz'; its clips are 0 'idle'"),
+        (["--clip", "3"], "no clip 3"),
+        (["--time", "nan"], "--time must be a finite number"),
+        (["--scene", "7"], "scene"),
+        (["--record", "a.mp4"], "must end in .webp or .gif"),
+        (["missing.glb"], "missing.glb"),
+    ],
+)
+def test_bad_input_is_one_message(capsys, words, cause):
+    assert main(["view", *words, "--screenshot", "a.png"]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err
+    assert not list(Path().iterdir())
+
+
+@each_corpus_model()
+def test_every_corpus_model_opens_in_view(path):
+    with viewing(load_model(path)) as run:
+        run.still()
+        subject, camera = run.screen.subject, run.screen.views.main.camera
+        assert run.screen.stats.drawn == 1
+        assert camera.frustum.intersects(subject.pose.exact_bounds())
