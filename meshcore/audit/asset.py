@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from meshcore.audit.rounding import Grid
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import REST
-from meshcore.model.parts import Influences, Part, Skin
+from meshcore.model.parts import Influences, Part, Primitive, Skin
 from meshcore.proof.motion import Motion
 from meshcore.proof.skinning import Skinner
 
@@ -29,6 +29,7 @@ class Asset:
 
     def __init__(self, proofs: Proofs, readings: Callable[[Influences], list[Floats]]) -> None:
         self.model, self.proofs = proofs.model, proofs
+        self.rest = self.model.pose()
         self._readings = readings
         self._top_joints: dict[Skin, int | None] = {}
         self._skinners = {skinner.part: [skinner] for skinner in self.model.skinners}
@@ -53,6 +54,15 @@ class Asset:
     def mesh_parts(self, part: Part) -> list[Part]:
         """All the primitives on the part's node."""
         return self._on_node[part.node]
+
+    @cached_property
+    def first_uses(self) -> dict[Primitive, Part]:
+        """Each primitive's first part in a walk down the tree, taking instanced parts last."""
+        ancestry = self.model.rig.ancestry
+        parts = sorted(
+            self.model.parts, key=lambda p: (p.copies is not None, ancestry(p.node)[::-1])
+        )
+        return {part.primitive: part for part in reversed(parts)}
 
     def drawn(self, part: Part) -> Skinner:
         """The part without its unused vertices, which can never be missed on screen."""

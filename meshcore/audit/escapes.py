@@ -63,7 +63,7 @@ class Escapes:
         if not parts:
             return
         motion = self._rest.playing(clip)
-        times = self._times(motion, clip)
+        times = self._times(motion, parts, clip)
         overshoots = self._overshoots(motion, parts, times)
         is_near = overshoots.max(axis=1) > max(self._limit - self._accuracy, 0.0)
         parts, overshoots = np.compress(is_near, parts).tolist(), overshoots[is_near]
@@ -83,7 +83,7 @@ class Escapes:
                 time = float(when[values.argmax()])
                 self.found[part].append(Escape(index, name, time, overshoot, _curve(times, coarse)))
 
-    def _times(self, motion: Motion, clip: int) -> Floats:
+    def _times(self, motion: Motion, parts: Sequence[int], clip: int) -> Floats:
         """The keys, both sides of every jump, and more wherever vertices may stray too far."""
         duration = self._model.durations[clip]
         tracks = () if clip == REST else self._model.clips[clip].tracks
@@ -96,7 +96,7 @@ class Escapes:
             coarse = []
             for first in range(0, pending.shape[1], motion.batch_size):
                 batch = pending[:, first : first + motion.batch_size]
-                strays, _ = motion.strays(batch, motion.state(batch[0]), motion.state(batch[1]))
+                strays, _ = motion.strays(parts, batch, *map(motion.state, batch))
                 coarse.append(batch[:, (strays.max(axis=0) > self._accuracy) & can_split(batch)])
             pending = split(np.concatenate(coarse, axis=1))
             found.append(pending[0])

@@ -21,7 +21,7 @@ from meshcore.model.model import Model
 PathName = str | os.PathLike[str]
 
 # Quaternions stored in 16 bits are within this of unit length, and fixes have room for them.
-_UNIT_TOLERANCE = 1e-3
+_UNIT_TOLERANCE = 5e-4
 
 
 def audit_file(
@@ -65,11 +65,13 @@ def audit_model(model: Model, file: str, engines: Sequence[str], threshold: floa
             # Frames that collapse make infinities and NaN, which are dealt with where they land.
             with np.errstate(all="ignore"):
                 findings += _findings(engine, asset, limit, diagonal)
+    faults = {fault.message for fault in model.faults}
+    warnings = [warning for warning in model.warnings if warning not in faults]
     return FileReport(
         file,
         findings=tuple(sorted(findings, key=lambda finding: -finding.share)),
         faults=model.faults,
-        warnings=(*model.warnings, *_rotation_warnings(model)),
+        warnings=(*warnings, *_rotation_warnings(model)),
         rest_diagonal=diagonal,
         part_count=len(model.parts),
         clip_names=tuple(clip.name for clip in model.clips),

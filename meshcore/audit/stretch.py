@@ -7,18 +7,19 @@ import numpy as np
 from meshcore.animation import curves
 from meshcore.arrays import Floats
 from meshcore.model.model import Model
+from meshcore.model.pose import Pose
 
 # From the coefficients of a cubic to its Bezier control points, whose hull holds the curve.
 _TO_CONTROL_POINTS = np.array([[3, 0, 0, 0], [3, 1, 0, 0], [3, 2, 1, 0], [3, 3, 3, 3]]) / 3
 
 
-def fixed_linear_part(model: Model, node: int) -> Floats | None:
+def fixed_linear_part(rest: Pose, node: int) -> Floats | None:
     """(3, 3): the node's matrix into model space, unless a clip turns or scales it."""
-    chain = set(model.rig.ancestry(node))
-    for clip in model.clips:
+    chain = set(rest.model.rig.ancestry(node))
+    for clip in rest.model.clips:
         if any(t.node in chain and t.channel in ("rotation", "scale") for t in clip.tracks):
             return None
-    return model.pose().node_matrix(node)[:3, :3]
+    return rest.node_matrix(node)[:3, :3]
 
 
 def inherited_unevenness(model: Model, node: int) -> float:

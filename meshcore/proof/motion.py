@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -81,17 +81,23 @@ class Motion:
             state[self._weight_rows[part][:, None], poses],
         )
 
-    def strays(self, intervals: Floats, first: Floats, last: Floats) -> tuple[Floats, Floats]:
+    def strays(
+        self, parts: Iterable[int], intervals: Floats, first: Floats, last: Floats
+    ) -> tuple[Floats, Floats]:
         """Each (parts, I): how far any vertex can be from its chord, and from its computed place.
 
-        `first` and `last` are the states at the ends of `intervals`. Unknown is infinity.
+        `first` and `last` are the states at the ends of `intervals`. Unknown is infinity, and
+        the rows of other than `parts` are zero.
         """
         bends = self.timeline.bends(intervals)
-        chains = self._chains.sweeps(first, last, bends)
-        result = np.empty((3, len(self.skinners), intervals.shape[1]))
-        for part, skinner in enumerate(self.skinners):
-            rows, (linear, moves) = self._weight_rows[part], chains.swapaxes(0, 1)
-            entries = self._entries[part]
+        linear, moves = self._chains.sweeps(first, last, bends).swapaxes(0, 1)
+        result = np.zeros((3, len(self.skinners), intervals.shape[1]))
+        for part in parts:
+            skinner, rows, entries = (
+                self.skinners[part],
+                self._weight_rows[part],
+                self._entries[part],
+            )
             local = skinner.reaches[:, 1:] @ sweeps.of_numbers(first[rows], last[rows], bends[rows])
             local[0] += skinner.reaches[:, :1]
             placed = sweeps.product(local, linear[:, entries]) + moves[:, entries]

@@ -81,7 +81,8 @@ class _Search:
         state = self._motion.state(times)
         matrices = self._motion.matrices(state)
         readings = np.full((len(is_open), len(times), self._gauge.face_count), -np.inf)
-        for part in np.flatnonzero(is_open.any(axis=1)).tolist():
+        parts = np.flatnonzero(is_open.any(axis=1)).tolist()
+        for part in parts:
             poses = np.unique(ends[:, is_open[part]])
             blocks = self._motion.points(part, state, matrices, poses)
             each = (self._gauge.read(part, points) for points in blocks)
@@ -89,7 +90,8 @@ class _Search:
         readings[np.isnan(readings)] = np.inf
         np.maximum(self._reached, readings.max(axis=1), out=self._reached)
 
-        strays, rounding = self._motion.strays(intervals, state[:, ends[0]], state[:, ends[1]])
+        first_state, last_state = state[:, ends[0]], state[:, ends[1]]
+        strays, rounding = self._motion.strays(parts, intervals, first_state, last_state)
         limits = np.maximum(readings[:, ends[0]], readings[:, ends[1]]) + strays[..., None]
         limits[np.isnan(limits) | np.isinf(rounding)[..., None]] = np.inf
         known = is_open & np.isfinite(rounding)

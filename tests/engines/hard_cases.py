@@ -3,6 +3,7 @@
 import numpy as np
 
 from meshcore import compose
+from tests.support.gltf import Gltf
 from tests.support.rigs import CUBE, CUBE_INDICES, turn
 
 BOTH = ("threejs", "babylon")
@@ -140,6 +141,14 @@ def spinning_under_a_changing_uneven_scale(gltf):
 
 
 @case
+def turned_under_a_scale_that_flattens(gltf):
+    parent, rod = gltf.node(), gltf.primitive([[1, -1, 0], [-1, 1, 0], [0, 0, 0.1]])
+    gltf.show(rod, parent=parent, rotation=turn((0, 0, 1), 45))
+    gltf.animation("flatten", (parent, "scale", [0, 1], [[1, 1, 1], [4, 0, 1]]))
+    return BOTH
+
+
+@case
 def instances_with_wrong_min_and_max(gltf):
     positions = gltf.accessor(CUBE * 4, min=[0, 0, 0], max=[0.1, 0.1, 0.1])
     copies = gltf.instancing(TRANSLATION=[[0, 0, 0], [9, 0, 0], [0, 4, 1]], SCALE=[[1, 2, 1]] * 3)
@@ -182,3 +191,51 @@ def the_mesh_node_shrinks_to_nothing(gltf):
     node = gltf.show(gltf.primitive(**ONE_JOINT), skin=gltf.skin([gltf.node()]))
     gltf.animation("fade", (node, "scale", [0, 1], [[1, 1, 1], [0, 0, 0]]))
     return ["threejs"]
+
+
+def random_file(seed):
+    """Sparse keys, fast turns, splines, uneven scales, morphs, and up to eight raw weights."""
+    rng, gltf = np.random.default_rng(seed), Gltf()
+
+    def values(path, count):
+        if path == "scale":
+            return rng.uniform(0.6, 1.5, (count, 3))
+        rows = rng.normal(size=(count, {"translation": 3, "rotation": 4, "weights": 2}[path]))
+        return rows / np.linalg.norm(rows, axis=1, keepdims=True) if path == "rotation" else rows
+
+    def placed():
+        return {path: values(path, 1)[0] for path in ("translation", "rotation", "scale")}
+
+    def shape(**attributes):
+        targets = rng.normal(0, 0.5, (2, 24, 3))
+        return gltf.primitive(rng.normal(size=(24, 3)), targets=targets, **attributes)
+
+    def channel(node, path):
+        times = np.sort(rng.choice(np.arange(1, 200) / 97, rng.integers(2, 5), replace=False))
+        kind = str(rng.choice(["STEP", "LINEAR", "LINEAR", "CUBICSPLINE"]))
+        keys = values(path, len(times))
+        if kind == "CUBICSPLINE":
+            keys = np.stack(
+                (rng.normal(0, 0.3, keys.shape), keys, rng.normal(0, 0.3, keys.shape)), 1
+            )
+        return node, path, times, keys, kind
+
+    armature = gltf.node(**placed())
+    joints = [gltf.node(armature, **placed())]
+    for _ in range(4):
+        joints.append(gltf.node(int(rng.choice(joints)), **placed()))
+    influences = {}
+    for number in range(rng.integers(1, 3)):
+        influences[f"JOINTS_{number}"] = rng.integers(5, size=(24, 4))
+        influences[f"WEIGHTS_{number}"] = rng.random((24, 4)) ** 3
+    binds = compose(values("translation", 5), values("rotation", 5))
+    body = gltf.show(
+        shape(**influences), parent=armature, skin=gltf.skin(joints, binds), **placed()
+    )
+    prop = gltf.show(shape(), parent=joints[-1], **placed())
+    moving = [(node, path) for node in (armature, *joints) for path in placed()]
+    for name in ("first", "second"):
+        chosen = [each for each in moving if rng.random() < 0.5]
+        chosen += [(body, "weights"), (prop, "weights")]
+        gltf.animation(name, *(channel(*each) for each in chosen))
+    return gltf

@@ -62,3 +62,8 @@ def test_hard_cases(engine, build, tmp_path):
     vanishes_in = build(gltf)
     findings = check(engine, gltf.save(tmp_path / "case.glb"), steps=101)
     assert bool(findings) == (engine.name in vanishes_in)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_rigs(engine, seed, tmp_path):
+    assert check(engine, hard_cases.random_file(seed).save(tmp_path / "rig.glb"), steps=200)

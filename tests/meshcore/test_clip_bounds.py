@@ -171,7 +171,7 @@ def test_no_vertex_strays_further_from_its_chord_than_predicted(seed, frame, spl
     for _ in range(splits):
         intervals = split(intervals)
     with np.errstate(all="ignore"):
-        strays, _ = motion.strays(intervals, *map(motion.state, intervals))
+        strays, _ = motion.strays(range(3), intervals, *map(motion.state, intervals))
     shares = np.linspace(0, 1, 7)[:, None]
     times = np.linspace(*intervals, 7)
     for part in range(3):

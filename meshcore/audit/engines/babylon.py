@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from meshcore.animation.clip import Clip, Track
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats
 from meshcore.audit import stretch
@@ -29,27 +30,18 @@ class Babylon(Engine):
     influence_counts = (8,)
 
     def imported(self, model: Model) -> Model:
-        """A skinned node loses its transform, even for the nodes beneath it."""
+        """A skinned node loses its transform, even for the nodes beneath it, and splines grow."""
         parents = {node.parent for node in model.nodes}
         joints = {joint for p in model.parts if p.skin for joint in p.skin.joints.tolist()}
         bare = {part.node for part in model.parts if part.skin} & (parents | joints)
-        if not bare:
-            return model
         nodes = [
             Node(node.name, node.parent, weights=node.weights) if index in bare else node
             for index, node in enumerate(model.nodes)
         ]
         # Tracks on such a node reach the mesh, and through it a bone, but not the node's children.
-        still = bare - joints
-        clips = [
-            replace(
-                clip,
-                tracks=tuple(
-                    t for t in clip.tracks if t.node not in still or t.channel == "weights"
-                ),
-            )
-            for clip in model.clips
-        ]
+        clips = [_played(clip, bare - joints) for clip in model.clips]
+        if not bare and all(a.tracks == b.tracks for a, b in zip(clips, model.clips, strict=True)):
+            return model
         return Model(model.name, nodes, model.parts, clips)
 
     def readings(self, influences: Influences) -> list[Floats]:
@@ -62,7 +54,7 @@ class Babylon(Engine):
         if part.copies is not None:
             corners = transform_points(part.primitive.mesh.bounds.corners(), part.copies)
             box = Bounds.from_vertices(corners.reshape(-1, 3))
-        elif part.skin or not part.primitive.declared_bounds or _is_instance(asset.model, part):
+        elif part.skin or not part.primitive.declared_bounds or _is_instance(asset, part):
             box = asset.rest_box([part], frame)
         else:
             box = part.primitive.declared_bounds
@@ -71,7 +63,7 @@ class Babylon(Engine):
     def fix(self, asset: Asset, part: Part) -> Fix:
         frame = _frame(asset, part)
         box = asset.swept_box([part], frame)
-        low, high = outward(box.padded(box.size / 2 * (_stretch_factor(asset.model, frame) - 1)))
+        low, high = outward(box.padded(box.size / 2 * (_stretch_factor(asset, frame) - 1)))
         code = _script(
             asset,
             part,
@@ -88,6 +80,20 @@ class Babylon(Engine):
         return Fix(f"{COLLAPSES} {_WHERE}", code, {"min": None, "max": None})
 
 
+def _played(clip: Clip, still: set[int]) -> Clip:
+    tracks = (t for t in clip.tracks if t.node not in still or t.channel == "weights")
+    return replace(clip, tracks=tuple(_padded(track, clip.duration) for track in tracks))
+
+
+def _padded(track: Track, duration: float) -> Track:
+    """End keys are repeated at the ends of the clip, tangents and all, so a spline keeps moving."""
+    added = int(track.times[0] > 0), int(track.times[-1] < duration)
+    if track.interpolation != "CUBICSPLINE" or not any(added):
+        return track
+    times = np.pad(track.times, added, constant_values=(0, duration))
+    return replace(track, times=times, values=np.pad(track.values, (added, (0, 0), (0, 0)), "edge"))
+
+
 def _frame(asset: Asset, part: Part) -> int | None:
     """A skinned mesh becomes a sibling of its skeleton's root."""
     if not part.skin:
@@ -97,12 +103,9 @@ def _frame(asset: Asset, part: Part) -> int | None:
     return None if root is None else asset.model.nodes[root].parent
 
 
-def _is_instance(model: Model, part: Part) -> bool:
+def _is_instance(asset: Asset, part: Part) -> bool:
     """Every use of a plain mesh but the first is an instance, whose box is measured."""
-    if part.primitive.morph_positions is not None:
-        return False
-    users = (p for p in model.parts if p.primitive is part.primitive and p.copies is None)
-    return part is not min(users, key=lambda user: model.rig.ancestry(user.node)[::-1])
+    return part.primitive.morph_positions is None and part is not asset.first_uses[part.primitive]
 
 
 def _radius_factors(linear: Floats) -> Floats:
@@ -110,16 +113,16 @@ def _radius_factors(linear: Floats) -> Floats:
     return np.asarray(np.abs(linear.sum(axis=1)).max(axis=1))
 
 
-def _stretch_factor(model: Model, frame: int | None) -> float:
+def _stretch_factor(asset: Asset, frame: int | None) -> float:
     """How short the engine's radius can fall under uneven scale, however the model is turned."""
     if frame is None:
         return 1.0
-    linear = stretch.fixed_linear_part(model, frame)
+    linear = stretch.fixed_linear_part(asset.rest, frame)
     if linear is not None and linear.sum(axis=0).any():
         factor = math.sqrt(3) * np.linalg.norm(linear, 2) / np.linalg.norm(linear.sum(axis=0))
     else:
-        own = min(math.sqrt(3), stretch.unevenness(model, frame))
-        factor = own * stretch.inherited_unevenness(model, frame)
+        own = min(math.sqrt(3), stretch.unevenness(asset.model, frame))
+        factor = own * stretch.inherited_unevenness(asset.model, frame)
     if not math.isfinite(factor):
         raise NoFiniteBoundsError
     return max(float(factor), 1.0)

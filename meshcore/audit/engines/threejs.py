@@ -57,11 +57,14 @@ class ThreeJs(Engine):
             center, radius = _instances_sphere(center, radius, part.copies)
         return riding_sphere(center, radius, part.node, _longest_axes)
 
+    def fix_scope(self, asset: Asset, part: Part) -> Part | Primitive:
+        return part if part.skin or part.copies is not None else part.primitive
+
     def fix(self, asset: Asset, part: Part) -> Fix:
         if part.skin or part.copies is not None:
             target, grid = "mesh", Grid(asset.swept_box([part], part.node))
             center, radius = asset.swept_sphere(part, part.node)
-            radius *= _shear_factor(asset.model, part.node)
+            radius *= _shear_factor(asset, part.node)
         else:
             target, (grid, center, radius) = "mesh.geometry", _shared_sphere(asset, part)
         point, (radius,) = grid.nearest(center), grid.above(np.array([radius]))
@@ -99,7 +102,7 @@ def _shared_sphere(asset: Asset, part: Part) -> tuple[Grid, Floats, float]:
     center = np.array(Grid(box).nearest(box.center))
     radii = [
         asset.proofs.radii([user], user.part.node, center[None])[0]
-        * _shear_factor(asset.model, user.part.node)
+        * _shear_factor(asset, user.part.node)
         for user in users
     ]
     return Grid(box), center, max(radii)
@@ -114,12 +117,12 @@ def _longest_axes_if_invertible(linear: Floats) -> Floats:
     return np.where(np.linalg.det(linear) == 0, np.nan, _longest_axes(linear))
 
 
-def _shear_factor(model: Model, node: int) -> float:
+def _shear_factor(asset: Asset, node: int) -> float:
     """How much more than its longest axis a node's matrix can stretch: at most the root of 3."""
-    linear = stretch.fixed_linear_part(model, node)
+    linear = stretch.fixed_linear_part(asset.rest, node)
     if linear is not None and linear.any():
         return float(np.linalg.norm(linear, 2) / _longest_axes(linear))
-    return min(math.sqrt(3), stretch.inherited_unevenness(model, node))
+    return min(math.sqrt(3), stretch.inherited_unevenness(asset.model, node))
 
 
 def _geometry_sphere(primitive: Primitive) -> tuple[Floats, float]:

@@ -41,7 +41,7 @@ class Unreal(Engine):
             return None if is_rigid else riding_box(_stored_box(asset.mesh_parts(part)), part.node)
         corners = asset.rest_box(_skeletal_mesh(asset, part), None).corners()
         anchors = _anchors(asset, part.skin)
-        origins = asset.model.pose().batch.node_matrices(anchors)[0, :, 3, :3]
+        origins = asset.rest.batch.node_matrices(anchors)[0, :, 3, :3]
 
         def place(poses: Poses) -> list[Boxes]:
             shifts = poses.node_matrices(anchors)[:, :, 3, :3] - origins
@@ -60,7 +60,7 @@ class Unreal(Engine):
             swept = asset.swept_box(parts, None).union(followed)
             cases = [(swept, asset.rest_box(parts, None)), (swept, _stored_box(parts))]
         else:
-            parts, matrix = asset.mesh_parts(part), asset.model.pose().node_matrix(part.node)
+            parts, matrix = asset.mesh_parts(part), asset.rest.node_matrix(part.node)
             swept = asset.swept_box(parts, part.node)
             points = np.concatenate([each.primitive.mesh.vertices for each in parts], dtype=float)
             baked = Bounds.from_vertices(transform_points(points, matrix))
@@ -100,7 +100,7 @@ def _swept_about(asset: Asset, parts: list[Part], anchors: list[int]) -> Bounds:
     """The proven box of the parts, less the movement from rest of any one of the anchors."""
     cases = [(p, weights, node) for p in parts for weights in asset.weights(p) for node in anchors]
     boxes = asset.proofs.boxes([Skinner(*_less_anchor(*case)) for case in cases], None)
-    origins = asset.model.pose().batch.node_matrices([node for *_, node in cases])[0, :, 3, :3]
+    origins = asset.rest.batch.node_matrices([node for *_, node in cases])[0, :, 3, :3]
     return union([Bounds(b.min + to, b.max + to) for b, to in zip(boxes, origins, strict=True)])
 
 

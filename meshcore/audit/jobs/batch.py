@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -62,10 +63,9 @@ def run_in_order(
             job.future.set_result(file)
             return job
         if executor is not None:
-            try:
+            # Each kind of executor has its own way to say that it is broken or has shut down.
+            with suppress(Exception):
                 return _Job(file, executor.submit(audit, file), is_local=False)
-            except RuntimeError:  # It is broken, or shut down.
-                pass
         return _Job(file, workers.submit(partial(audit, file)))
 
     def finish_first() -> FileReport:
