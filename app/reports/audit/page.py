@@ -25,6 +25,7 @@ class _Entry:
     """A file's row in the index, followed by its section, in the spool."""
 
     urgency: tuple[bool, float]
+    is_notable: bool
     start: int
     row_size: int
     section_size: int
@@ -39,12 +40,13 @@ class Page:
 
     def add(self, report: FileReport) -> None:
         anchor, pictures = f"file-{len(self._entries)}", self._pictures(report)
-        has_section = report.error or report.findings or report.faults or report.warnings
-        row = self._row(report, anchor if has_section else None).encode()
+        is_notable = bool(report.error or report.findings or report.faults or report.warnings)
+        row = self._row(report, anchor if is_notable else None).encode()
         section = file_section(self._run, report, anchor, pictures).encode()
-        section = section if has_section or not self._entries else b""
         urgency = bool(report.error), report.findings[0].share if report.findings else 0.0
-        self._entries.append(_Entry(urgency, self._spool.tell(), len(row), len(section)))
+        self._entries.append(
+            _Entry(urgency, is_notable, self._spool.tell(), len(row), len(section))
+        )
         self._spool.write(row + section)
 
     def finish(self) -> None:
@@ -71,7 +73,8 @@ class Page:
                 stream.write(self._read(entry.start, entry.row_size))
             stream.write(middle)
             for entry in entries:
-                stream.write(self._read(entry.start + entry.row_size, entry.section_size))
+                if entry.is_notable or run.file_count == 1:
+                    stream.write(self._read(entry.start + entry.row_size, entry.section_size))
             stream.write(bottom)
 
     def _read(self, start: int, size: int) -> bytes:

@@ -16,8 +16,11 @@ from renderer import Camera, Overlay, Renderer, Scene
 SIZE = (560, 420)
 
 # Linear RGB.
-_OTHER_PARTS, _INSIDE, _OUTSIDE = (0.16, 0.17, 0.2), (0.75, 0.77, 0.8), (1.0, 0.07, 0.05)
+_OTHER_PARTS, _INSIDE, _OUTSIDE = (0.5, 0.53, 0.6), (0.75, 0.77, 0.8), (1.0, 0.07, 0.05)
 _BOUNDS = (0.1, 0.55, 1.0)
+_OTHERS_OPACITY = 0.45
+# The whole model is framed unless it would dwarf the mesh by more than this.
+_MOST_CONTEXT = 2.5
 _VERTEX_COLORS = Material(color=(1.0, 1.0, 1.0))
 
 
@@ -28,30 +31,35 @@ def draw_findings(
     model = load_model(file, root=root)
     imported = {name: ENGINES[name].imported(model) for name in {f.engine for f in findings}}
     for finding in findings:
-        _draw(gl, imported[finding.engine], finding)
         stream = io.BytesIO()
-        Image.fromarray(gl.read_pixels()[..., :3]).save(stream, "WEBP", quality=80)
+        _draw(gl, imported[finding.engine], finding).save(stream, "WEBP", quality=85)
         yield stream.getvalue()
 
 
-def _draw(gl: Renderer, model: Model, finding: Finding) -> None:
+def _draw(gl: Renderer, model: Model, finding: Finding) -> Image.Image:
     pose, outline = model.pose(finding.worst.clip, finding.worst.time), finding.outline
     shown = np.array(outline.points)
     origin = shown.mean(axis=0)
-    scene, escaped = Scene(), shown
+    scene, escaped, others = Scene(), shown, []
     for index, part in enumerate(model.parts):
         mesh, points = part.primitive.mesh, pose.vertices(index)
         indices = (np.arange(part.copy_count)[:, None] * mesh.vertex_count + mesh.indices).ravel()
         colors = np.full(points.shape, _OTHER_PARTS)
-        if (part.node, part.primitive_index) == (finding.node, finding.primitive):
+        is_subject = (part.node, part.primitive_index) == (finding.node, finding.primitive)
+        if is_subject:
             is_outside = _is_outside(points, outline)
             colors = np.where(is_outside[:, None], _OUTSIDE, _INSIDE)
             drawn = np.unique(indices)
             shown = np.concatenate((shown, points[drawn]))
             escaped = points[drawn[is_outside[drawn]]] if is_outside[drawn].any() else points
         posed = DynamicMesh(points - origin, indices, colors=colors, topology=mesh.topology)
-        scene.add(posed, material=_VERTEX_COLORS)
+        thing = scene.add(posed, material=_VERTEX_COLORS)
+        others += [] if is_subject else [thing]
 
+    with_model = np.concatenate((shown, pose.exact_bounds().corners()))
+    size = max(Bounds.from_vertices(shown).diagonal, 2 * outline.radius)
+    if Bounds.from_vertices(with_model).diagonal < _MOST_CONTEXT * size:
+        shown = with_model
     camera = _side_view(shown - origin, escaped.mean(axis=0) - origin, outline.radius)
     overlay = Overlay()
     if len(outline.points) == 1:
@@ -62,7 +70,16 @@ def _draw(gl: Renderer, model: Model, finding: Finding) -> None:
         corners = np.array(outline.points) - origin
         overlay.add_box(corners, (*_BOUNDS, 0.35), 1.5, on_top=True)
         overlay.add_box(corners, _BOUNDS, 3)
-    gl.draw(scene, camera, overlay=overlay)
+
+    def picture() -> Image.Image:
+        gl.draw(scene, camera, overlay=overlay)
+        return Image.fromarray(gl.read_pixels()[..., :3])
+
+    # Mixing two pictures lets a head show through its helmet.
+    whole = picture()
+    for thing in others:
+        scene.remove(thing)
+    return Image.blend(picture(), whole, _OTHERS_OPACITY)
 
 
 def _is_outside(points: Floats, outline: Outline) -> Bools:
@@ -83,7 +100,7 @@ def _side_view(points: Floats, escape: Floats, radius: float) -> Camera:
     aspect, target = SIZE[0] / SIZE[1], box.center @ axes
     # The model's other parts may lie well before or behind what is framed.
     depth = 10 * box.diagonal
-    height = 1.2 * max(box.size[1], box.size[0] / aspect)
+    height = 1.1 * max(box.size[1], box.size[0] / aspect)
     return Camera.orthographic(target + axes[2] * depth, target, height, aspect, 0, 2 * depth)
 
 

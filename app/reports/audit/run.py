@@ -46,7 +46,7 @@ class Run:
 
     def verdict(self, engine: Engine) -> str:
         if not (count := self.finding_counts[engine.name]):
-            return f"Safe: nothing leaves its bounds by more than {percent(self.threshold)}."
+            return f"safe, to within {percent(self.threshold)} of size."
         where = f" in {self.affected_counts[engine.name]:,} of {self.audited_count:,} files"
         return f"{counted(count, 'mesh')} can vanish{where if self.audited_count > 1 else ''}."
 

@@ -2,10 +2,11 @@
 
 import base64
 import html
+import re
 from collections.abc import Mapping, Sequence
 
 from app.output.terminal import printable
-from app.reports.audit.run import Run, by_engine, clip_label, counted, metres, percent
+from app.reports.audit.run import Run, by_engine, clip_label, counted, evidence, metres, percent
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.results import Escape, FileReport, Finding
 
@@ -36,8 +37,7 @@ def file_section(run: Run, report: FileReport, anchor: str, pictures: Pictures) 
         for engine, findings in engines
         if findings
     ]
-    notes = [f"Mesh {f.mesh}, primitive {f.primitive}: {f.message}" for f in report.faults]
-    if notes := [*notes, *report.warnings]:
+    if notes := [*(fault.message for fault in report.faults), *report.warnings]:
         items = "".join(f"<li>{text(note)}</li>" for note in notes)
         body.append(f'<h3>Faults and warnings in the file</h3><ul class="notes">{items}</ul>')
     return f'{head}<p class="quiet">{facts}</p>{"".join(body)}</section>'
@@ -54,7 +54,8 @@ def _engine_block(
     )
     return (
         f'<div class="engine"><div class="engine-head"><h3>{engine.title}: '
-        f"{counted(len(findings), 'mesh')} can vanish</h3>{copy_all}</div>{caveat}{cards}</div>"
+        f"{counted(len(findings), 'mesh')} can vanish</h3>{copy_all}</div>{caveat}{cards}"
+        f'<p class="quiet small">Assumes {text(engine.assumes)} {evidence(engine)}</p></div>'
     )
 
 
@@ -63,6 +64,7 @@ def _card(
 ) -> str:
     worst, fix = finding.worst, finding.fix
     moment = text(clip_label(worst)) + ("" if worst.clip is None else f" at {worst.time:.2f} s")
+    instructions = re.sub("`(.*?)`", r"<code>\1</code>", text(fix.instructions))
     command = run.view_command(report.file, report.clip_names, worst)
     return (
         f'<details class="finding"{" open" if finding is first else ""}><summary>'
@@ -74,7 +76,7 @@ def _card(
         f"<p>At its worst this mesh is outside by <b>{percent(finding.share)}</b> of the model's "
         f"size. {_extent(report, finding)} It is node {finding.node}, primitive "
         f"{finding.primitive} in the file.</p>{_plots(finding)}</div></div>"
-        f"<h4>The fix</h4><p>{text(fix.instructions)}</p>{_copyable(fix.code, 'fix')}"
+        f"<h4>The fix</h4><p>{instructions}</p>{_copyable(fix.code, 'fix')}"
         f"<h4>See this moment</h4>{_copyable(printable(command), 'command')}</details>"
     )
 
@@ -117,13 +119,14 @@ def _plot(escape: Escape, highest: float) -> str:
         curve = [(0.0, escape.overshoot), (1.0, escape.overshoot)]
     across, up = _PLOT_WIDTH / curve[-1][0], (_PLOT_HEIGHT - 3) / highest
     line = " ".join(f"{t * across:.0f},{_PLOT_HEIGHT - value * up:.1f}" for t, value in curve)
+    when = f"<span>worst at {escape.time:.2f} s</span><span>of {duration:.2f} s</span>"
     name, width, height = text(clip_label(escape)), _PLOT_WIDTH, _PLOT_HEIGHT
     return (
         f'<div class="plot"><p><span title="{name}">{name}</span><b>{metres(escape.overshoot)}</b>'
         f'</p><svg viewBox="0 0 {width} {height}" preserveAspectRatio="none" aria-hidden="true">'
         f'<polygon points="0,{height} {line} {width},{height}"/>'
         f'<path d="M{escape.time * across:.0f} 0V{height}"/></svg><p class="quiet">'
-        f"<span>worst at {escape.time:.2f} s</span><span>of {duration:.2f} s</span></p></div>"
+        f"{when if duration else 'a single pose'}</p></div>"
     )
 
 

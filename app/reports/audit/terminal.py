@@ -9,7 +9,16 @@ from rich.table import Table
 from rich.text import Text
 
 from app.output.terminal import printable
-from app.reports.audit.run import COVERAGE, Run, clip_label, counted, evidence, metres, percent
+from app.reports.audit.run import (
+    COVERAGE,
+    Run,
+    by_engine,
+    clip_label,
+    counted,
+    evidence,
+    metres,
+    percent,
+)
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.results import FileReport, Finding
 
@@ -17,6 +26,7 @@ _MOST_FINDINGS = 20
 _MOST_NOTES = 10
 _WIDEST_NAME = 40
 _WIDEST_PROSE = 100
+_LOG_WIDTH = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,9 @@ class _Row:
     file: str
     finding: Finding
     view_command: str
+    #: Its place among the findings of its file and engine, and their number.
+    rank: int
+    total: int
 
 
 class _Console(Console):
@@ -36,20 +49,22 @@ class TerminalReport:
     def __init__(self, run: Run, page: Path | None) -> None:
         self._run, self._page = run, page
         self._console = _Console(markup=False, emoji=False, highlight=False)
+        if not self._console.is_terminal:
+            self._console.width = _LOG_WIDTH
         self._rows: list[_Row] = []
         self._notes: list[str] = []
         self._note_count = 0
 
     def add(self, report: FileReport) -> None:
-        for finding in report.findings:
-            command = self._run.view_command(report.file, report.clip_names, finding.worst)
-            self._rows.append(_Row(report.file, finding, command))
-        self._rows.sort(key=lambda row: -row.finding.share)
-        # One file gets all its fixes. A library gets only the worst, and the page has the rest.
+        for _, findings in by_engine(self._run, report.findings):
+            for rank, finding in enumerate(findings):
+                command = self._run.view_command(report.file, report.clip_names, finding.worst)
+                self._rows.append(_Row(report.file, finding, command, rank, len(findings)))
+        # One file gets all its fixes. In a library, each file's worst mesh comes before any second.
         if self._run.affected_count > 1:
+            self._rows.sort(key=lambda row: (row.rank, -row.finding.share))
             del self._rows[_MOST_FINDINGS:]
-        notes = [f"mesh {f.mesh}, primitive {f.primitive}: {f.message}" for f in report.faults]
-        notes += report.warnings
+        notes = [*(fault.message for fault in report.faults), *report.warnings]
         self._note_count += len(notes)
         self._notes += [f"{report.file}: {n}" for n in notes[: _MOST_NOTES - len(self._notes)]]
 
@@ -57,12 +72,13 @@ class TerminalReport:
         if not self._run.audited_count:
             return
         if self._rows:
+            self._rows.sort(key=lambda row: -row.finding.share)
             self._print_table()
             self._print_fixes()
         if self._notes:
             self._heading("Faults and warnings in the files")
             for note in self._notes:
-                self._say(f"- {note}")
+                self._say(note, indent=2, bullet="- ")
             if more := self._note_count - len(self._notes):
                 self._say(f"And {more:,} more: --html and --json list them all.", "dim")
         self._print_verdicts()
@@ -71,7 +87,7 @@ class TerminalReport:
         several_files, several_engines = self._run.file_count > 1, len(self._run.engines) > 1
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for title in ["File"] * several_files + ["Engine"] * several_engines + ["Mesh", "Clip"]:
-            table.add_column(title, overflow="fold", no_wrap=title == "Engine")
+            table.add_column(title, no_wrap=title == "Engine", max_width=_WIDEST_NAME)
         for title in ("Time", "Outside by", "Of size"):
             table.add_column(title, justify="right", no_wrap=True)
         for row in self._rows[:_MOST_FINDINGS]:
@@ -80,7 +96,7 @@ class TerminalReport:
             cells += [ENGINES[finding.engine].title] * several_engines
             cells += [finding.name, clip_label(worst)]
             table.add_row(
-                *(Text(_shortened(printable(cell))) for cell in cells),
+                *(Text(printable(cell), no_wrap=True, overflow="ellipsis") for cell in cells),
                 "" if worst.clip is None else f"{worst.time:.2f} s",
                 metres(worst.overshoot),
                 Text(percent(finding.share), "bold red"),
@@ -108,6 +124,9 @@ class TerminalReport:
                     self._console.print(Text(f"    {line}", "cyan"), soft_wrap=True)
                 see = Text(f"  See it: {printable(row.view_command)}", "dim")
                 self._console.print(see, soft_wrap=True)
+            if more := rows[0].total - len(rows):
+                self._console.print()
+                self._say(f"Audit this file alone for the fix to {counted(more, 'more mesh')}.")
 
     def _print_verdicts(self) -> None:
         run = self._run
@@ -129,12 +148,9 @@ class TerminalReport:
             self._console.print()
         self._console.print(Text(printable(text), "bold underline"), soft_wrap=True)
 
-    def _say(self, text: str, style: str = "", indent: int = 0) -> None:
+    def _say(self, text: str, style: str = "", indent: int = 0, bullet: str = "") -> None:
         width = min(self._console.width, _WIDEST_PROSE) - indent
         for line in Text(printable(text), style).wrap(self._console, max(width, 20)):
             line.rstrip()
-            self._console.print(Text(" " * indent) + line, soft_wrap=True)
-
-
-def _shortened(name: str) -> str:
-    return name if len(name) <= _WIDEST_NAME else f"{name[: _WIDEST_NAME - 3]}..."
+            self._console.print(Text(bullet.ljust(indent)) + line, soft_wrap=True)
+            bullet = ""
