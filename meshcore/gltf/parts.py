@@ -1,5 +1,7 @@
 """Putting meshes on nodes, with their skins (section 3.7.3) or their instances."""
 
+from collections import Counter
+
 import numpy as np
 
 from meshcore.arrays import Floats, frozen
@@ -34,14 +36,14 @@ class Parts:
             return []
         mesh, primitives = self._document.meshes[node.mesh], self._meshes.primitives(node.mesh)
         name = node.name or mesh.name or f"node_{index}"
-        parts = []
+        parts, uses = [], Counter(each.material for each in mesh.primitives)
         with located(f"nodes[{index}]"):
             skin = None if node.skin is None else self._skin(node.skin)
             copies = self._copies(node, name)
             if copies is not None and len(copies) == 0:
                 return []
             for number, primitive in primitives.items():
-                part_name = f"{name}.{number}" if len(mesh.primitives) > 1 else name
+                part_name = f"{name}{self._suffix(mesh, number, uses)}"
                 if skin and primitive.influences:
                     with located(f"meshes[{node.mesh}].primitives[{number}]"):
                         _check_joints(primitive.influences, skin, f"skins[{node.skin}]")
@@ -92,6 +94,15 @@ class Parts:
             if len(rows) < count:
                 raise ModelError(f"there are only {len(rows)} matrices for {count} joints")
             return affine(rows[:count].reshape(-1, 4, 4).astype(np.float64))
+
+    def _suffix(self, mesh: gltf.Mesh, number: int, uses: Counter[int | None]) -> str:
+        """Artists know a mesh's primitives by their materials, where those tell them apart."""
+        if len(mesh.primitives) == 1:
+            return ""
+        index = mesh.primitives[number].material
+        is_alone = uses[index] == 1
+        material = self._document.materials[index].name if index is not None else None
+        return f" ({material})" if material and is_alone else f".{number}"
 
     def _copies(self, node: gltf.Node, name: str) -> Floats | None:
         instancing = node.extensions.instancing

@@ -200,3 +200,7 @@ def test_no_array_can_be_written(load):
     for array in arrays:
         with pytest.raises(ValueError, match="WRITEABLE"):
             array.flags.writeable = True
+
+
+def test_primitives_are_named_for_their_materials(character):
+    assert [part.name for part in character.parts] == ["fox (fur)", "fox (clothes)", "fox (face)"]
