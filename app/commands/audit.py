@@ -65,11 +65,12 @@ def run(args: argparse.Namespace) -> int:
     if args.html:
         check_writable(args.html)
 
+    from app.output.progress import progress
     from app.reports.audit.json_report import JsonReport
-    from app.reports.audit.progress import with_progress
     from app.reports.audit.run import Output, Run
     from app.reports.audit.terminal import TerminalReport
     from meshcore.audit import audit_files
+    from meshcore.audit.jobs.paths import model_files
 
     paths = args.paths or [sample_model_path()]
     engines = ENGINE_NAMES if args.engine == "all" else (args.engine,)
@@ -95,13 +96,15 @@ def run(args: argparse.Namespace) -> int:
             executor=executor,
             backlog=backlog,
         )
-        with closing(reports), closing(with_progress(reports, paths)) as shown:
-            for report in shown:
+        file_count = sum(1 for _ in model_files(paths))
+        with closing(reports), progress("audited", file_count, "files") as advance:
+            for report in reports:
                 if report.error:
                     print(f"cullproof: {printable(report.error)}", file=sys.stderr)
                 summary.count(report)
                 for output in outputs:
                     output.add(report)
+                advance()
         for output in outputs:
             output.finish()
     # An audit that skipped a file is incomplete, whatever it found in the others.
@@ -114,7 +117,8 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         dask: Any = importlib.import_module("distributed")
     except ImportError:
-        raise UsageError("--scheduler needs Dask: pip install 'cullproof[dask]'") from None
+        advice = """run `pip install ".[dask]"` in the project's folder"""
+        raise UsageError(f"--scheduler needs Dask: {advice}") from None
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

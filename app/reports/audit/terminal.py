@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from app.output.console import PlainConsole
 from app.output.terminal import printable
 from app.reports.audit.run import (
     COVERAGE,
@@ -39,16 +39,10 @@ class _Row:
     total: int
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """Left to itself, rich exits with status 1, which here means that something vanishes."""
-        raise BrokenPipeError
-
-
 class TerminalReport:
     def __init__(self, run: Run, page: Path | None) -> None:
         self._run, self._page = run, page
-        self._console = _Console(markup=False, emoji=False, highlight=False)
+        self._console = PlainConsole()
         if not self._console.is_terminal:
             self._console.width = _LOG_WIDTH
         self._rows: list[_Row] = []

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from meshcore.audit.inspection import PathName
 from meshcore.audit.results import FileReport
+from meshcore.loading import MODEL_SUFFIXES
 
-_SUFFIXES = (".glb", ".gltf", ".vrm", ".obj", ".ply", ".stl")
+_SUFFIXES = tuple(sorted(MODEL_SUFFIXES))
 
 
 def model_files(paths: Iterable[PathName]) -> Iterator[str | FileReport]:
