@@ -19,8 +19,9 @@ from renderer.camera import Camera
 from renderer.culling import stage
 from renderer.culling.visibility import Visibility
 from renderer.draws import Draw
+from renderer.gpu import feedback
 from renderer.gpu.context import create_headless_context, make_current
-from renderer.gpu.feedback import MeasuredDisplacement, run_vertex_stage
+from renderer.gpu.feedback import MeasuredDisplacement
 from renderer.gpu.overlay_painter import paint_grid, paint_lines
 from renderer.gpu.painter import Painter, Tally
 from renderer.gpu.targets import Target
@@ -30,7 +31,6 @@ from renderer.scene.scene import Scene
 
 _DEFAULT_SIZE = (640, 360)
 _CULLED = Material(color=(1.0, 0.06, 0.05), unlit=True)
-_ANY_CAMERA = Camera.perspective((0, 0, 1), (0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -183,15 +183,7 @@ class Renderer:
         """How far an object's displacement moves its vertices, with its current uniforms."""
         if (displacement := thing.displacement) is None:
             raise ValueError("this object has no displacement to measure")
-        offsets = np.abs(
-            np.nan_to_num(self._feed_back(thing, None)[1], posinf=np.inf, neginf=np.inf)
-        )
-        per_axis = offsets.max(axis=0, initial=0)
-        length = float(np.linalg.norm(offsets, axis=1).max(initial=0))
-        is_clamped = (
-            per_axis > displacement.axis_limits
-        ).any() or length > displacement.length_limit
-        return MeasuredDisplacement(length, tuple(per_axis.tolist()), bool(is_clamped))
+        return feedback.measured(self._feed_back(thing, None)[1], displacement)
 
     def close(self) -> None:
         """Release every GL object that this renderer made. Closing twice is harmless."""
@@ -286,18 +278,6 @@ class Renderer:
         return ids[..., 0].astype(np.int32) - 1, ids[..., 1].astype(np.int32)
 
     def _feed_back(self, thing: Thing, part: int | str | None) -> tuple[Floats, Floats]:
-        painter, world = self._activate(), thing._world
-        world.refresh()
-        recipe = thing._recipe
-        wanted = np.full((len(recipe.asset.topologies), 1), part is None)
-        if part is not None:
-            wanted[thing._model.part_index(part)] = True
-        results = [(np.empty((0, 3)), np.empty((0, 3)))]
-        # Transform feedback yields nothing unless some framebuffer is bound.
+        painter = self._activate()
         with self._drawing_into(self._target("ids"), (0.0, 0.0, 0.0, 0.0)):
-            for draw in draw_lists.draws_of(world, recipe, thing._indices, wanted, _ANY_CAMERA):
-                results.append(run_vertex_stage(painter, draw))
-        positions, offsets = (
-            [each.reshape(-1, 3) for each in side] for side in zip(*results, strict=True)
-        )
-        return np.concatenate(positions), np.concatenate(offsets)
+            return feedback.read_back(painter, thing, part)

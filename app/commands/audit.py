@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
+from app.commands import options
 from app.errors import UsageError
 from app.output.files import check_writable
 from app.output.terminal import printable
@@ -19,18 +20,12 @@ from app.sample import sample_model_path
 # Repeated here so that `--help` need not import numpy. A test keeps the two lists the same.
 ENGINE_NAMES = ("threejs", "babylon", "unreal", "unity", "godot", "bevy")
 
-_FOUND, _UNREADABLE = 1, 2
 _CONNECT_SECONDS = 10
 _BACKLOG_PER_THREAD = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="model files, folders and globs (default: the bundled model)",
-    )
+    options.add_paths(parser)
     parser.add_argument(
         "--engine",
         default="threejs",
@@ -48,12 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page to share")
-    parser.add_argument(
-        "--root",
-        type=Path,
-        metavar="FOLDER",
-        help="where a model's own files may be read from (default: the parent of its folder)",
-    )
+    options.add_root(parser)
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run on a Dask cluster that sees the same paths"
     )
@@ -107,8 +97,9 @@ def run(args: argparse.Namespace) -> int:
                 advance()
         for output in outputs:
             output.finish()
-    # An audit that skipped a file is incomplete, whatever it found in the others.
-    return _UNREADABLE if summary.error_count else _FOUND if summary.affected_count else 0
+    return options.check_status(
+        is_incomplete=summary.error_count > 0, vanishes=summary.affected_count > 0
+    )
 
 
 @contextmanager

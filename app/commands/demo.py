@@ -3,8 +3,8 @@
 import argparse
 import importlib
 
+from app.commands import options
 from app.demos import DEMOS
-from app.shell import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

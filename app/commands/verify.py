@@ -4,20 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+from app.commands import options
 from app.errors import UsageError
 from app.output.terminal import printable
 from app.sample import sample_model_path
 
-_FOUND, _UNREADABLE = 1, 2
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        metavar="FILE",
-        help="model files, folders and globs (default: the bundled model)",
-    )
+    options.add_paths(parser)
     parser.add_argument(
         "--bounds",
         default="live",
@@ -36,12 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where pictures of false culls go (default: a new temporary folder)",
     )
-    parser.add_argument(
-        "--root",
-        type=Path,
-        metavar="FOLDER",
-        help="where a model's own files may be read from (default: the parent of its folder)",
-    )
+    options.add_root(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -74,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
             outcomes.append(reports.summarize(file, model, report, album))
 
     (reports.print_document if args.json else reports.print_table)(outcomes, args.bounds, args.seed)
-    if any(outcome.error for outcome in outcomes):
-        return _UNREADABLE
-    return _FOUND if any(outcome.false_culls for outcome in outcomes) else 0
+    return options.check_status(
+        is_incomplete=any(outcome.error for outcome in outcomes),
+        vanishes=any(outcome.false_culls for outcome in outcomes),
+    )

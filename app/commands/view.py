@@ -7,9 +7,9 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.commands import options
 from app.errors import UsageError
 from app.sample import sample_model_path
-from app.shell import options
 
 if TYPE_CHECKING:
     from meshcore import Model
@@ -23,16 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="glTF, GLB, VRM, OBJ, PLY or STL (default: the bundled model)",
     )
-    parser.add_argument("--clip", metavar="NAME", help="a name, else an index (default: the first)")
+    pose = parser.add_mutually_exclusive_group()
+    pose.add_argument("--rest", action="store_true", help="open in the rest pose")
+    pose.add_argument("--clip", metavar="NAME", help="a name, else an index (default: the first)")
     parser.add_argument("--time", type=float, metavar="T", help="open paused, T seconds in")
     parser.add_argument("--stale", action="store_true", help="start with rest-pose bounds")
     parser.add_argument("--scene", metavar="NAME", help="a glTF scene's index, else its name")
-    parser.add_argument(
-        "--root",
-        type=Path,
-        metavar="FOLDER",
-        help="where the model's own files may be read from (default: the parent of its folder)",
-    )
+    options.add_root(parser)
     options.add_picture_options(parser, "a picture", "the clip")
 
 
@@ -46,13 +43,14 @@ def run(args: argparse.Namespace) -> int:
     from app.output.pictures import save_still
     from app.shell.offscreen import run_offscreen
     from app.shell.window import has_display, run_window
-    from app.viewer.subject import Subject
+    from app.viewer.subject import Subject, opening_clip
     from app.viewer.viewer import Viewer
     from meshcore import load_model
 
     scene = args.scene and _index_or_name(args.scene)
     model = load_model(args.file or sample_model_path(), scene=scene, root=args.root)
-    clip = None if args.clip is None else _find_clip(model, args.clip)
+    default_clip = None if args.rest else opening_clip(model)
+    clip = default_clip if args.clip is None else _find_clip(model, args.clip)
 
     def make_screen(ctx: moderngl.Context) -> Viewer:
         subject = Subject(model, clip, args.time)

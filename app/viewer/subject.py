@@ -18,11 +18,15 @@ _FRAMING_SAMPLES = 9
 _MOST_GROWTH = 1e6  # A typed value could otherwise make a box too large to draw or to frame.
 
 
+def opening_clip(model: Model) -> int | None:
+    return 0 if model.clips else None
+
+
 class Subject:
     def __init__(self, model: Model, clip: int | None = None, time: float | None = None) -> None:
-        """Without a `clip`, the model's first is played."""
+        """A `clip` of None is the rest pose."""
         self.model = model
-        self.playback = Playback(model, 0 if clip is None and model.clips else clip, time)
+        self.playback = Playback(model, clip, time)
         self.scene = Scene()
         self.thing = self.scene.add(model)
         nodes = {part.node for part in model.parts}

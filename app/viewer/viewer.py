@@ -13,7 +13,7 @@ from app.ui import theme
 from app.viewer.cameras import Cameras
 from app.viewer.overlays import Overlays
 from app.viewer.panel import Panel
-from app.viewer.subject import Subject
+from app.viewer.subject import Subject, opening_clip
 from meshcore import ModelError, load_model
 from meshcore.loading import MODEL_SUFFIXES
 from renderer import FrameStats
@@ -114,7 +114,8 @@ class Viewer(Screen):
         path = min(paths, key=lambda path: path.suffix.lower() not in MODEL_SUFFIXES)
         is_beneath = self._root and path.resolve().is_relative_to(self._root.resolve())
         try:
-            self._open(Subject(load_model(path, root=self._root if is_beneath else None)))
+            model = load_model(path, root=self._root if is_beneath else None)
+            self._open(Subject(model, opening_clip(model)))
         except ModelError as error:
             self.drop_error = str(error)
 

@@ -211,6 +211,12 @@ def test_a_clip_by_name_or_index_is_framed_at_its_time():
     assert fox_pixels(Image.open("named.png")).sum() > 5000
 
 
+def test_the_rest_pose_can_be_asked_for_and_does_not_depend_on_the_time():
+    for name, words in (("a", "--rest --time 0"), ("b", "--rest --time 1"), ("c", "--time 1")):
+        assert main(["view", *words.split(), "--screenshot", f"{name}.png"]) == 0
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes() != Path("c.png").read_bytes()
+
+
 def test_root_and_scene_reach_the_loader(capsys):
     CORNERS[:3].astype("<f4").tofile("points.bin")
     document = {

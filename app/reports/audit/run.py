@@ -58,6 +58,8 @@ class Run:
             is_plain = name[:1] not in "-" and name.isprintable()
             key = name if is_plain and clip_names.index(name) == moment.clip else str(moment.clip)
             words += ["--clip", key, "--time", repr(moment.time)]
+        elif clip_names:
+            words.append("--rest")
         if self.root:
             words.append(f"--root={self.root}")
         return shlex.join(words)

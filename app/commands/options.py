@@ -1,4 +1,4 @@
-"""The options and messages of every command that shows a screen. It imports nothing heavy."""
+"""The options, messages and exit statuses that commands share. It imports nothing heavy."""
 
 import argparse
 import tempfile
@@ -7,6 +7,29 @@ from pathlib import Path
 from app.errors import UsageError
 from app.output.files import check_writable
 from app.output.terminal import printable
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="model files, folders and globs (default: the bundled model)",
+    )
+
+
+def add_root(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--root",
+        type=Path,
+        metavar="FOLDER",
+        help="where a model's own files may be read from (default: the parent of its folder)",
+    )
+
+
+def check_status(*, is_incomplete: bool, vanishes: bool) -> int:
+    """A check that skipped a file has not passed, whatever it found in the others."""
+    return 2 if is_incomplete else int(vanishes)
 
 
 def add_picture_options(parser: argparse.ArgumentParser, still: str, recording: str) -> None:
