@@ -66,4 +66,4 @@ def per_axis_lengths(values: ArrayLike, name: str) -> Floats:
         raise ValueError(f"{name} may only enlarge the bounds, but {array.tolist()} is negative")
     if lengths.max() > LARGEST:
         raise ValueError(f"{name} must be below {LARGEST:g}, but is {array.tolist()}")
-    return lengths
+    return frozen(lengths)

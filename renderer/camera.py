@@ -12,6 +12,9 @@ from meshcore import Frustum
 from meshcore.arrays import Floats, finite_array, finite_number, frozen
 from meshcore.geometry.transforms import checked_transform
 
+_GPU_DRIFT = 4e-7
+_UNNOTICED = 3e-5  # in clip space: an eighth of a pixel, in a picture 8,192 wide
+
 
 class Camera:
     """An immutable view and projection. To move the camera, make a new one."""
@@ -26,7 +29,7 @@ class Camera:
                 raise ValueError(f"{name} is singular: it flattens the world and shows nothing")
         self._world_from_view = np.linalg.inv(self._view).astype(np.float64, copy=False)
         self._eye = frozen(self._world_from_view[3, :3].copy())
-        self._frustum = Frustum.from_matrix(self.view_projection)
+        self._frustum = self._frustum_of(self.view_projection)
 
     @classmethod
     def perspective(
@@ -95,9 +98,10 @@ class Camera:
     @property
     def axes(self) -> Floats:
         """(3, 3): the camera's right, up and backward directions in the world, of unit length."""
-        axes = self._world_from_view[:3, :3]
-        lengths: Floats = np.linalg.norm(axes, axis=1, keepdims=True)
-        return frozen(axes / lengths)
+        # The nearest rotation, in case the view scales or shears.
+        left, _, right = np.linalg.svd(self._world_from_view[:3, :3])
+        axes: Floats = left @ right
+        return frozen(axes)
 
     @property
     def frustum(self) -> Frustum:
@@ -110,7 +114,21 @@ class Camera:
         if viewport is None:
             return self._frustum.without_sides()
         shrink = [size / (size + 2 * radius) for size in viewport]
-        return Frustum.from_matrix(self.view_projection * (*shrink, 1, 1))
+        return self._frustum_of(self.view_projection * (*shrink, 1, 1))
+
+    def _frustum_of(self, view_projection: Floats) -> Frustum:
+        """The GPU misplaces a vertex by a share of its distance from the eye.
+
+        In an ordinary perspective view that is far less than a pixel. In an orthographic or a
+        telephoto one it need not be, so there the planes lean outward by as much.
+        """
+        frustum, lens = Frustum.from_matrix(view_projection), self._projection
+        if _GPU_DRIFT * np.abs(lens[:3, :2]).max() < _UNNOTICED * abs(lens[2, 3]):
+            return frustum
+        forward, near = -self.axes[2], frustum.planes[4]
+        reach_behind = max(float(near[:3] @ self._eye + near[3]), 0.0)
+        distance = np.append(forward, 2 * reach_behind - forward @ self._eye)
+        return Frustum(frustum.planes + _GPU_DRIFT * distance)
 
     def __repr__(self) -> str:
         return f"Camera.from_matrices({self._view.tolist()}, {self._projection.tolist()})"

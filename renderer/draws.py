@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -21,12 +20,13 @@ from renderer.camera import Camera
 from renderer.culling.stage import CullResult
 from renderer.scene.assets import MeshAsset
 from renderer.scene.posing import pose_block_size
-from renderer.scene.recipes import Recipe
+from renderer.scene.recipes import Batch, Recipe
 from renderer.scene.slots import grouped
 from renderer.scene.world import World
 
 _PLAIN = Material()
 _UNDER_VERTEX_COLORS = Material(color=(1, 1, 1, 1))
+_CULLED = Material(color=(1.0, 0.06, 0.05), unlit=True)
 _NODES_PER_DRAW = 1 << 19  # bounds the memory that posing a huge crowd takes
 
 
@@ -66,8 +66,8 @@ class Draw:
         )
 
 
-def list_draws(world: World, result: CullResult, camera: Camera) -> list[Draw]:
-    """Opaque draws, then blended ones from far to near.
+def list_draws(world: World, result: CullResult, camera: Camera) -> tuple[list[Draw], list[Draw]]:
+    """Opaque draws, and blended ones from far to near.
 
     Opaque instances go from near to far, so that the depth test saves shading what they cover.
     """
@@ -83,18 +83,19 @@ def list_draws(world: World, result: CullResult, camera: Camera) -> list[Draw]:
                 blended.append((_sort_depth(world, draw, camera), far_to_near))
             else:
                 opaque.append(draw)
-    return opaque + [draw for _, draw in sorted(blended, key=lambda pair: -pair[0])]
+    return opaque, [draw for _, draw in sorted(blended, key=lambda pair: -pair[0])]
 
 
-def culled_draws(world: World, result: CullResult, camera: Camera) -> Iterator[Draw]:
-    """What the cull left out, apart from what is hidden."""
-    shown = world.index.shown()
+def culled_draws(world: World, result: CullResult, camera: Camera) -> list[Draw]:
+    """What the cull left out, apart from what is hidden, as red wireframe."""
+    shown, draws = world.index.shown(), list[Draw]()
     is_kept = np.isin(shown, result.slots)
     for recipe_id, columns in grouped(np.arange(len(shown)), world.table.recipe[shown]):
         recipe, slots = world.recipes[recipe_id], shown[columns]
         left_out = ~(result.parts_drawn(recipe, slots) & is_kept[columns])
         wanted = left_out.any(axis=0)
-        yield from draws_of(world, recipe, slots[wanted], left_out[:, wanted], camera)
+        draws += draws_of(world, recipe, slots[wanted], left_out[:, wanted], camera)
+    return [replace(draw, material=_CULLED, is_wireframe=True) for draw in draws]
 
 
 def draws_of(
@@ -112,7 +113,7 @@ def draws_of(
             yield from _by_winding(Draw(recipe, mesh, material, block, transforms, tints), None)
             continue
         poses = world.poser.poses(recipe, block)
-        for index, part in enumerate(recipe.asset.source.parts):
+        for index, part in enumerate(recipe.asset.drawable.parts):
             if len(columns := drawn[index, first : first + size].nonzero()[0]):
                 mesh, own = part.primitive.mesh, material or part.primitive.material
                 draw = Draw(recipe, mesh, own, block, transforms, tints, False, part, index)
@@ -120,19 +121,14 @@ def draws_of(
 
 
 def _batches(world: World, result: CullResult) -> Iterator[tuple[Recipe, Ints, Bools]]:
-    """Recipes that differ only in their bounds are drawn together."""
     slots = np.sort(result.slots)
-    merged: defaultdict[tuple[Any, ...], list[tuple[Recipe, Ints]]] = defaultdict(list)
+    merged: defaultdict[Batch, list[tuple[Recipe, Ints]]] = defaultdict(list)
     for recipe_id, members in grouped(slots, world.table.recipe[slots]):
         recipe = world.recipes[recipe_id]
-        leader = recipe.following.leader_asset if recipe.skeleton and recipe.following else None
-        merged[recipe.asset, recipe.look, leader].append((recipe, members))
+        merged[world.recipes.batches[recipe.batch_key]].append((recipe, members))
 
-    def first_recipe_id(key: tuple[Any, ...]) -> int:
-        return min(i for i in key[0].recipe_ids if world.recipes[i].look == key[1])  # type: ignore[no-any-return]
-
-    for key in sorted(merged, key=first_recipe_id):
-        groups = merged[key]
+    for batch in sorted(merged, key=lambda batch: batch.order):
+        groups = merged[batch]
         members = np.concatenate([members for _, members in groups])
         drawn = np.concatenate([result.parts_drawn(*group) for group in groups], axis=1)
         order = members.argsort() if len(groups) > 1 else slice(None)
@@ -188,12 +184,13 @@ def _is_mirrored(matrices: Floats) -> Bools:
 
 
 def _sort_depth(world: World, draw: Draw, camera: Camera) -> float:
-    """The depth of the draw's part on the first object of its asset, be that one visible or not."""
+    """The depth of the draw's part on the first object of its batch, be that one visible or not."""
     table, asset = world.table, draw.recipe.asset
-    members = np.concatenate([world.recipes.members(i) for i in asset.recipe_ids])
+    recipe_ids = world.recipes.batches[draw.recipe.batch_key].recipe_ids
+    members = np.concatenate([world.recipes.members(each) for each in recipe_ids])
     transform = table.transform[int(members[table.is_object[members]].min())]
     if isinstance(asset, MeshAsset):
         center = draw.mesh.bounds.center
     else:
         center = asset.rest.part_boxes[draw.part_index, :3, 0]
-    return float((camera.eye - center @ transform[:3, :3] - transform[3, :3]) @ camera.axes[2])
+    return float((camera.eye - center @ transform[:3, :3] - transform[3, :3]) @ camera.view[:3, 2])

@@ -12,7 +12,7 @@ from app.output.pictures import FRAME_RATE, save_recording
 from app.shell.screen import Screen
 from app.shell.stage import Stage
 from app.ui.painter import Size
-from renderer.gpu.context import create_headless_context
+from renderer.gpu.context import create_headless_context, release_headless_context
 
 AnyScreen = TypeVar("AnyScreen", bound=Screen)
 
@@ -62,7 +62,7 @@ def run_offscreen(
     """Build a screen in a headless context of its own. Only one may be open at a time."""
     with ExitStack() as cleanup:
         ctx = create_headless_context()
-        cleanup.callback(ctx.release)
+        cleanup.callback(release_headless_context, ctx)
         target = ctx.framebuffer(ctx.renderbuffer(size))
         target.use()
         stage = cleanup.enter_context(closing(Stage(ctx)))

@@ -63,6 +63,8 @@ class Frustum:
         return Frustum(planes)
 
     def intersects(self, box: Bounds) -> bool:
+        if not isinstance(box, Bounds):
+            raise TypeError(f"box must be a Bounds, not {type(box).__name__}")
         return not box.is_empty and bool(self.intersects_many([box.min], [box.max])[0])
 
     def intersects_many(self, mins: ArrayLike, maxs: ArrayLike) -> Bools:

@@ -91,6 +91,10 @@ def compose(
 ) -> Floats:
     """Scale, then turn by an XYZW quaternion, then move. Leading axes broadcast: (..., 4, 4)."""
     moves, turns, scales = (np.asarray(a, np.float64) for a in (translation, rotation, scale))
+    if (widths := [a.shape[-1:] for a in (moves, turns, scales)]) != [(3,), (4,), (3,)]:
+        if scales.ndim == 0 or scales.shape[-1] == 1:
+            return compose(moves, turns, scales * np.ones(3))
+        raise ValueError(f"translation, rotation and scale need 3, 4 and 3 numbers, not {widths}")
     shape = np.broadcast_shapes(moves.shape[:-1], turns.shape[:-1], scales.shape[:-1])
     matrices = np.zeros((*shape, 4, 4))
     linear = matrices[..., :3, :3]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from meshcore.animation.rig import Rig
-from meshcore.arrays import Floats, Floats32, Ints
+from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.geometry import boxes
 from meshcore.model.parts import Part
 
@@ -31,9 +31,9 @@ class JointBoxes:
 
         counts = [len(rows) for rows in per_part]
         #: The boxes of part `p` are those from `starts[p]` to `starts[p + 1]`.
-        self.starts: Ints = np.cumsum([0, *counts])
+        self.starts: Ints = frozen(np.cumsum([0, *counts]))
         nodes = [part.binding_nodes[:count] for part, count in zip(parts, counts, strict=True)]
-        self.nodes: Ints = np.concatenate([np.empty(0, np.intp), *nodes])
+        self.nodes: Ints = frozen(np.concatenate([np.empty(0, np.intp), *nodes]))
         self._positions = rig.position[self.nodes]
         self._rest = np.concatenate([np.empty((0, 6, 1)), *(rows[..., :1] for rows in per_part)])
         self._morphs = [

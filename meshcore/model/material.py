@@ -1,7 +1,7 @@
 """How a surface looks."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from meshcore.arrays import finite_array, finite_number
 
@@ -16,6 +16,12 @@ class Texture:
     image: bytes = field(repr=False)
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
     nearest: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.image, bytes):
+            raise TypeError(f"image must be a file's bytes, not {type(self.image).__name__}")
+        if len(self.wrap) != 2 or not set(self.wrap) <= set(get_args(Wrap)):
+            raise ValueError(f"wrap must be two of {get_args(Wrap)}, not {self.wrap!r}")
 
 
 @dataclass(frozen=True)
@@ -36,5 +42,7 @@ class Material:
         rgba = (*self.color, 1.0) if len(self.color) == 3 else self.color
         object.__setattr__(self, "color", tuple(finite_array(rgba, "color", (4,)).tolist()))
         finite_number(self.alpha_cutoff, "alpha_cutoff")
+        if not isinstance(self.texture, Texture | None):
+            raise TypeError(f"texture must be a Texture, not {type(self.texture).__name__}")
         if self.alpha_mode not in ("OPAQUE", "MASK", "BLEND"):
             raise ValueError(f"alpha_mode must be OPAQUE, MASK or BLEND, not {self.alpha_mode!r}")

@@ -147,10 +147,10 @@ class Model:
     def part_index(self, part: int | str) -> int:
         return self._index("part", part, self.parts)
 
-    def _index(self, kind: str, key: object, items: Sequence[Any]) -> int:
-        is_number = isinstance(key, int | np.integer) and not isinstance(key, bool)
-        if is_number and (index := int(key)) in range(len(items)):  # type: ignore[call-overload]
-            return int(index)
+    def _index(self, kind: str, key: Any, items: Sequence[Any]) -> int:
+        is_number = isinstance(key, int | float | np.number) and not isinstance(key, bool)
+        if is_number and 0 <= key < len(items) and key == int(key):
+            return int(key)
         names = [item.name for item in items]
         if isinstance(key, str) and key in names:
             return names.index(key)

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore.animation import curves
 from meshcore.animation.rig import normalize_quaternions
-from meshcore.arrays import Floats, finite_array, finite_number, frozen
+from meshcore.arrays import LARGEST, Floats, finite_array, finite_number, frozen
 from meshcore.geometry import boxes
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import unit_quaternion
@@ -28,6 +29,7 @@ class Pose:
 
     def __init__(self, batch: Poses, moment: tuple[int | None, float] | None = None) -> None:
         """Use `Model.pose`."""
+        batch.state = frozen(batch.state)
         self.batch = batch
         #: The (clip index, time) this pose shows, or None once it is blended or edited.
         self.moment = moment
@@ -95,13 +97,11 @@ class Pose:
         """Set a joint, or any node, relative to its parent. `rotation` is an XYZW quaternion."""
         index, rig, state = self.model.node_index(node), self.model.rig, self.batch.state.copy()
         if translation is not None:
-            state[rig.rows(index, "translation"), 0] = finite_array(
-                translation, "translation", (3,)
-            )
+            state[rig.rows(index, "translation"), 0] = _in_range(translation, "translation")
         if rotation is not None:
             state[rig.rows(index, "rotation"), 0] = unit_quaternion(rotation)
         if scale is not None:
-            state[rig.rows(index, "scale"), 0] = finite_array(scale, "scale", (3,))
+            state[rig.rows(index, "scale"), 0] = _in_range(scale, "scale")
         return Pose(Poses(self.model, state))
 
     def with_weights(
@@ -131,10 +131,17 @@ class Pose:
             if not rows:
                 names = sorted({name for index in morphed for name in nodes[index].target_names})
                 raise ValueError(f"there is no morph target {target!r}; the targets are {names}")
-            state[rows] = finite_number(weight, f"the weight of target {target!r}")
+            state[rows] = _in_range(weight, f"the weight of target {target!r}", ())
         return Pose(Poses(self.model, state))
 
     def __repr__(self) -> str:
         if self.moment is None:
             return f"<Pose of {self.model.name!r}, blended or edited>"
         return f"<Pose of {self.model.name!r}, clip {self.moment[0]} at {self.moment[1]:g} s>"
+
+
+def _in_range(values: ArrayLike, name: str, shape: tuple[int, ...] = (3,)) -> Floats:
+    array = finite_array(values, name, shape)
+    if np.abs(array).max() > LARGEST:
+        raise ValueError(f"{name} must be below {LARGEST:g}, but is {array.tolist()}")
+    return array

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.arrays import Floats
+from meshcore.arrays import Floats, frozen
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.parts import Part
 
@@ -31,12 +31,12 @@ class Poses:
 
     @cached_property
     def matrices(self) -> Floats:
-        return self.model.rig.matrices(self.state)
+        return frozen(self.model.rig.matrices(self.state))
 
     @cached_property
     def part_boxes(self) -> Floats:
         """(parts, 6, N) box rows that contain every vertex of each part."""
-        return self.model.joint_boxes.of_parts(self.state, self.matrices)
+        return frozen(self.model.joint_boxes.of_parts(self.state, self.matrices))
 
     def node_matrices(self, nodes: ArrayLike) -> Floats:
         """(N, K, 4, 4): the matrices into model space of K nodes."""

@@ -7,7 +7,7 @@ import numpy as np
 from meshcore.arrays import Bools, Ints, frozen
 from renderer.culling.explanation import Explanation, explain
 from renderer.culling.stage import CullResult
-from renderer.scene.handles import Crowd, Handle, Thing
+from renderer.scene.handles import Crowd, Handle, Thing, require_thing
 from renderer.scene.world import World
 
 
@@ -35,7 +35,7 @@ class Visibility:
 
     def is_visible(self, thing: Thing | Crowd, part: int | str | None = None) -> bool:
         """Whether an object, or one part of a model, was kept. For a crowd: any instance."""
-        slots = self._own(thing)._indices
+        slots = self._own(thing)._member_slots
         slots = slots[self._were_kept(slots)]
         if part is None:
             return len(slots) > 0
@@ -48,12 +48,11 @@ class Visibility:
 
     def visible_indices(self, crowd: Crowd) -> Ints:
         """The instances of a crowd that were kept, in ascending order."""
-        return frozen(np.flatnonzero(self._were_kept(self._own(crowd)._indices)))
+        return frozen(np.flatnonzero(self._were_kept(self._own(crowd)._member_slots)))
 
     def explain(self, thing: Thing, part: int | str | None = None) -> Explanation:
         """Why an object, or one part of a model, is drawn or not. Worked out only when asked."""
-        if isinstance(self._own(thing), Crowd):
-            raise TypeError("each instance of a crowd has its own reason: ask about crowd[i]")
+        self._own(require_thing(thing))
         index = None if part is None else thing._model.part_index(part)
         return explain(self._world, self._result, thing, index)
 

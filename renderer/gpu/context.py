@@ -5,6 +5,8 @@ from typing import Any
 
 import moderngl
 
+from renderer.gpu.current import release_egl
+
 _REMEDY = (
     "Install Mesa: `sudo apt-get install libegl1 libgl1 libgl1-mesa-dri` on Debian and Ubuntu, "
     "`sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers` on Fedora."
@@ -32,11 +34,7 @@ def create_headless_context() -> moderngl.Context:
     raise OpenGLUnavailableError(f"OpenGL 3.3 is not available ({causes[0]}). {_REMEDY}")
 
 
-def make_current(ctx: moderngl.Context) -> None:
-    """GL calls go to whichever context is current, and another may have been made since this one.
-
-    A window's context is left to the window's owner.
-    """
-    backend: Any = ctx.mglo._context
-    if getattr(backend, "standalone", False):
-        backend.__enter__()
+def release_headless_context(ctx: moderngl.Context) -> None:
+    """Call with `ctx` current. Left so, it would stop a window from being opened afterwards."""
+    release_egl()
+    ctx.release()

@@ -10,6 +10,7 @@ from meshcore.geometry.transforms import transform_points
 from renderer.camera import Camera
 from renderer.draws import Draw, draws_of
 from renderer.gpu.geometry import Geometry
+from renderer.gpu.ownership import discard
 from renderer.gpu.painter import Painter, Tally
 from renderer.scene.handles import Thing
 from renderer.scene.look import Displacement
@@ -44,7 +45,7 @@ def read_back(painter: Painter, thing: Thing, part: int | str | None) -> tuple[F
     if part is not None:
         wanted[thing._model.part_index(part)] = True
     thing._world.refresh()
-    draws = draws_of(thing._world, recipe, thing._indices, wanted, _FACING_Z)
+    draws = draws_of(thing._world, recipe, thing._member_slots, wanted, _FACING_Z)
     pieces = [np.empty((2, 0, 3)), *(_run_vertex_stage(painter, draw) for draw in draws)]
     positions, offsets = np.concatenate(pieces, axis=1)
     return positions, offsets
@@ -63,6 +64,6 @@ def _run_vertex_stage(painter: Painter, draw: Draw) -> Floats:
         values = np.frombuffer(output.read(), np.float32).reshape(shape).astype(np.float64)
     finally:
         geometry.release()
-        output.release()
+        discard(output)
     positions = transform_points(values[:, :, 0], draw.transforms)
     return np.stack((positions, values[:, :, 1])).reshape(2, -1, 3)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from meshcore.mesh.stream import Stream
 from meshcore.model.parts import Influences, Primitive
+from renderer.gpu.ownership import discard
 from renderer.gpu.programs import Program
 from renderer.gpu.textures import ArrayTexture
 
@@ -73,7 +74,7 @@ class Geometry:
         if widths != self._widths:
             self._release_arrays()
             for name in self._widths.keys() - widths.keys():
-                self._mirrors.pop(name).buffer.release()
+                discard(self._mirrors.pop(name).buffer)
             for name in widths.keys() - self._widths.keys():
                 self._mirrors[name] = _Mirror(self._ctx)
             self._widths = widths
@@ -99,6 +100,8 @@ class Geometry:
 
     def vertex_array(self, program: Program) -> moderngl.VertexArray:
         if program not in self._arrays:
+            for released in [each for each in self._arrays if each.is_released]:
+                discard(self._arrays.pop(released))
             content: list[tuple[Any, ...]] = [
                 (self._mirrors[name].buffer, f"{self._widths[name][0]}f", attribute)
                 for name, attribute in _ATTRIBUTES.items()
@@ -119,13 +122,13 @@ class Geometry:
     def release(self) -> None:
         self._release_arrays()
         for mirror in self._mirrors.values():
-            mirror.buffer.release()
+            discard(mirror.buffer)
         self.influences.release()
         self.morphs.release()
 
     def _release_arrays(self) -> None:
         while self._arrays:
-            self._arrays.popitem()[1].release()
+            discard(self._arrays.popitem()[1])
 
 
 def _influence_pairs(influences: Influences) -> NDArray[np.float32]:

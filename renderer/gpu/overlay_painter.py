@@ -15,7 +15,11 @@ from renderer.overlay import Grid, Lines
 _LINE_FEATURES = frozenset({"LINES", "UNLIT", "BLEND"})
 
 
-def paint_grid(painter: Painter, grid: Grid, camera: Camera, viewport: tuple[int, int]) -> None:
+def paint_grid(
+    painter: Painter, grid: Grid | None, camera: Camera, viewport: tuple[int, int]
+) -> None:
+    if grid is None:
+        return
     ctx, program = painter.ctx, painter.programs.get("grid")
     program.set(
         camera_uniforms(camera, viewport)
@@ -37,6 +41,8 @@ def paint_grid(painter: Painter, grid: Grid, camera: Camera, viewport: tuple[int
 def paint_lines(
     painter: Painter, batches: list[Lines], camera: Camera, viewport: tuple[int, int]
 ) -> None:
+    if not batches:
+        return
     ctx, program = painter.ctx, painter.programs.get("mesh", _LINE_FEATURES)
     geometry = painter.resources.get(painter, "lines", lambda: Geometry(ctx, painter.instances))
     untinted_instance = instance_records(IDENTITY[None], np.zeros(3))

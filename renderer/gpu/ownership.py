@@ -13,6 +13,13 @@ class Releasable(Protocol):
 _Resource = TypeVar("_Resource", bound=Releasable)
 
 
+def discard(resource: Releasable) -> None:
+    """Release it. In "context_gc" mode moderngl would release it again, and fail, if it could."""
+    resource.release()
+    if type(resource).__module__ == "moderngl":
+        vars(resource).pop("ctx", None)
+
+
 class OwnedResources:
     """GPU objects filed under an owner, which is held weakly.
 
@@ -35,7 +42,7 @@ class OwnedResources:
     def collect(self) -> None:
         while self._dead:
             for resource in self._by_owner.pop(self._dead.popleft(), {}).values():
-                resource.release()
+                discard(resource)
 
     def release(self) -> None:
         self._dead.extend(self._by_owner)

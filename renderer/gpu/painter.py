@@ -1,6 +1,5 @@
 """Issuing draws: uploading what changed, choosing a program, and setting its state."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +11,12 @@ from meshcore.geometry.transforms import IDENTITY
 from renderer.camera import Camera
 from renderer.draws import Draw
 from renderer.gpu.geometry import INSTANCE_WIDTH, Geometry, refill
-from renderer.gpu.ownership import OwnedResources
+from renderer.gpu.ownership import OwnedResources, discard
 from renderer.gpu.programs import Program, Programs
 from renderer.gpu.textures import ArrayTexture, upload_image, uv_scale
 
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
-_TEXTURE_UNITS = {"u_texture": 0, "u_poses": 1, "u_influences": 2, "u_morphs": 3}
+TEXTURE_UNITS = {"u_texture": 0, "u_poses": 1, "u_influences": 2, "u_morphs": 3}
 _GL_CLIP_DISTANCE0 = 0x3000
 
 
@@ -46,21 +45,23 @@ class Painter:
 
     def __init__(self, ctx: moderngl.Context) -> None:
         self.ctx = ctx
-        self.programs = Programs(ctx)
         self.resources = OwnedResources()
+        self.programs = Programs(ctx, self.resources)
         self.instances = ctx.buffer(reserve=4, dynamic=True)
         self._poses = ArrayTexture(ctx)
 
     def paint(
         self,
-        draws: Iterable[Draw],
+        draws: list[Draw],
         camera: Camera,
         viewport: tuple[int, int],
         tally: Tally,
         *,
         ids: bool = False,
-    ) -> Tally:
+    ) -> None:
         """Draw into the bound framebuffer: colours, or with `ids` each pixel's slot and part."""
+        if not draws:
+            return
         ctx, uniforms = self.ctx, camera_uniforms(camera, viewport)
         framebuffer: Any = ctx.fbo
         # A view or projection that mirrors reverses every triangle's winding.
@@ -74,6 +75,7 @@ class Painter:
                 ctx.enable_only(
                     moderngl.DEPTH_TEST | blends * moderngl.BLEND | culls_back * moderngl.CULL_FACE
                 )
+                ctx.wireframe = draw.is_wireframe
                 if culls_back:
                     ctx.cull_face = "front" if draw.is_mirrored != is_view_mirrored else "back"
                 if framebuffer.depth_mask == blends:
@@ -90,8 +92,7 @@ class Painter:
                 tally.triangles += mesh.triangle_count * len(draw.slots)
         finally:
             ctx.disable_direct(_GL_CLIP_DISTANCE0)
-            framebuffer.depth_mask = True
-        return tally
+            framebuffer.depth_mask, ctx.wireframe = True, False
 
     def prepare(
         self,
@@ -103,9 +104,10 @@ class Painter:
     ) -> tuple[Program, Geometry]:
         """Get the vertex stage ready. Without `geometry`, the draw's own is brought up to date."""
         displacement, part = draw.recipe.look.displacement, draw.part
-        glsl = displacement.glsl if displacement else ""
-        program = self.programs.get("mesh", frozenset(features | _vertex_features(draw)), glsl)
-        program.set(_TEXTURE_UNITS)
+        program = self.programs.get(
+            "mesh", frozenset(features | _vertex_features(draw)), displacement
+        )
+        program.set(TEXTURE_UNITS)
         if displacement:
             program.set_displacement(displacement)
         if geometry is None:
@@ -123,9 +125,9 @@ class Painter:
             records[:, 16:] = draw.poses_and_copies * (texel_count, 1)
             tally.bytes_uploaded += geometry.sync_deformation(part.primitive)
             tally.bytes_streamed += self._poses.write(draw.pose_texels)
-            self._poses.use(_TEXTURE_UNITS["u_poses"])
-            geometry.influences.use(_TEXTURE_UNITS["u_influences"])
-            geometry.morphs.use(_TEXTURE_UNITS["u_morphs"])
+            self._poses.use(TEXTURE_UNITS["u_poses"])
+            geometry.influences.use(TEXTURE_UNITS["u_influences"])
+            geometry.morphs.use(TEXTURE_UNITS["u_morphs"])
             program.set(
                 {
                     "u_binding_count": bindings,
@@ -138,8 +140,8 @@ class Painter:
         return program, geometry
 
     def release(self) -> None:
-        for resource in (self.resources, self.programs, self.instances, self._poses):
-            resource.release()
+        for resource in (self.resources, self.instances, self._poses):
+            discard(resource)
 
     def _set_surface(self, program: Program, draw: Draw, is_textured: bool, tally: Tally) -> None:
         material = draw.material
@@ -162,7 +164,7 @@ class Painter:
             owner, key = (
                 (source, None) if draw.recipe.look.material else (draw.recipe.asset, source)
             )
-            self.resources.get(owner, key, upload).use(_TEXTURE_UNITS["u_texture"])
+            self.resources.get(owner, key, upload).use(TEXTURE_UNITS["u_texture"])
             program.set({"u_uv_scale": uv_scale(source)})
 
 

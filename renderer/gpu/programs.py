@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +11,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from renderer.gpu.ownership import OwnedResources, discard
 from renderer.scene.look import Displacement
 
 
@@ -21,6 +24,7 @@ class Program:
 
     def __init__(self, gl: moderngl.Program) -> None:
         self.gl = gl
+        self.is_released = False
         members = {name: gl[name] for name in gl}
         self.uniforms = {k: v for k, v in members.items() if isinstance(v, moderngl.Uniform)}
         self.attributes = {k for k, v in members.items() if isinstance(v, moderngl.Attribute)}
@@ -39,47 +43,67 @@ class Program:
     def set_displacement(self, displacement: Displacement) -> None:
         limits = np.minimum([*displacement.axis_limits, displacement.length_limit], 1e18).tolist()
         self.set({"u_axis_limits": tuple(limits[:3]), "u_length_limit": limits[3]})
-        words = set(re.findall(r"\w+", displacement.glsl))
-        for name in displacement.uniforms.keys() - self.uniforms.keys() - words:
-            raise ShaderError(f"the displacement's GLSL has no uniform named {name!r}")
-        for name in self.uniforms.keys() & words - _own_uniforms():
+        for name in displacement.uniforms.keys() & _own_uniforms():
+            raise ShaderError(f"the uniform name {name!r} is taken by cullproof's own shaders")
+        for name in displacement.uniforms.keys() - self.uniforms.keys():
+            # One that is declared but never read has been optimised away, and is no mistake.
+            if re.split(r"\W", name)[0] not in displacement._text.words:
+                raise ShaderError(f"the displacement's GLSL has no uniform named {name!r}")
+        for name in self.uniforms.keys() - _own_uniforms():
             if name not in displacement.uniforms:
                 raise ShaderError(f"the displacement's uniform {name!r} has been given no value")
             self._set_users_uniform(name, displacement.uniforms[name])
+
+    def release(self) -> None:
+        self.is_released = True
+        discard(self.gl)
 
     def _set_users_uniform(self, name: str, value: Any) -> None:
         uniform: Any = self.uniforms[name]
         count = uniform.dimension * uniform.array_length
         dtype = {"f": np.float32, "d": np.float64, "I": np.uint32}.get(uniform.fmt[-1], np.int32)
-        try:
-            uniform.write(
-                np.ravel(value).astype(dtype)[: count if uniform.array_length > 1 else None]
-            )
-        except (TypeError, ValueError, moderngl.Error):
-            message = f"the displacement's uniform {name!r} needs {count} number(s), not {value!r}"
-            raise ShaderError(message) from None
+        is_whole = np.issubdtype(dtype, np.integer)
+        with suppress(ValueError, moderngl.Error):
+            numbers = np.ravel(value)
+            if numbers.dtype.kind in ("biu" if is_whole else "biuf"):
+                # The compiler may have dropped the unused end of an array.
+                uniform.write(numbers.astype(dtype)[: count if uniform.array_length > 1 else None])
+                return
+        wanted = f"{count} {'integer' if is_whole else 'number'}{'s' * (count > 1)}"
+        raise ShaderError(f"the displacement's uniform {name!r} needs {wanted}, not {value!r}")
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """Kept in place of a program, because each attempt to compile one leaks GL objects."""
+
+    message: str
+
+    def release(self) -> None:
+        pass
 
 
 class Programs:
-    def __init__(self, ctx: moderngl.Context) -> None:
+    def __init__(self, ctx: moderngl.Context, resources: OwnedResources) -> None:
         self._ctx = ctx
-        self._compiled: dict[tuple[str, frozenset[str], str], Program] = {}
+        self._resources = resources
 
     def get(
-        self, name: str, features: frozenset[str] = frozenset(), users_glsl: str = ""
+        self,
+        name: str,
+        features: frozenset[str] = frozenset(),
+        displacement: Displacement | None = None,
     ) -> Program:
         """`name`.vert and `name`.frag, with each of `features` defined."""
-        key = name, features, users_glsl
-        if key not in self._compiled:
-            self._compiled[key] = self._compile(*key)
-        return self._compiled[key]
+        owner, glsl = (displacement._text, displacement.glsl) if displacement else (self, "")
+        program = self._resources.get(
+            owner, (name, features), lambda: self._compile(name, features, glsl)
+        )
+        if isinstance(program, _Failure):
+            raise ShaderError(program.message)
+        return program
 
-    def release(self) -> None:
-        for program in self._compiled.values():
-            program.gl.release()
-        self._compiled.clear()
-
-    def _compile(self, name: str, features: frozenset[str], users_glsl: str) -> Program:
+    def _compile(self, name: str, features: frozenset[str], users_glsl: str) -> Program | _Failure:
         vertex = shader_source(f"{name}.vert", features)
         stages: dict[str, Any] = {"vertex_shader": f"{vertex}\n#line 1\n{users_glsl}\n"}
         if "FEEDBACK" in features:
@@ -94,9 +118,7 @@ class Programs:
             if not users_glsl:
                 raise
             log = "\n".join(line for line in str(error).splitlines() if "error" in line.lower())
-            raise ShaderError(
-                f"the displacement's GLSL does not compile:\n{log or error}"
-            ) from None
+            return _Failure(f"the displacement's GLSL does not compile:\n{log or error}")
 
 
 def shader_source(file_name: str, features: frozenset[str] = frozenset()) -> str:

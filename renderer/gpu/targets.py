@@ -6,6 +6,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.gpu.ownership import discard
+
 
 class Target:
     """A colour texture with depth, drawn to directly or through a multisampled twin."""
@@ -41,4 +43,4 @@ class Target:
 
     def release(self) -> None:
         while self._owned:
-            self._owned.pop().release()
+            discard(self._owned.pop())

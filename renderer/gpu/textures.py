@@ -8,6 +8,7 @@ import numpy as np
 
 from meshcore import Texture
 from meshcore.arrays import Floats32
+from renderer.gpu.ownership import discard
 
 _ROW_LENGTH = 4096  # as `element` in posing.glsl expects
 _GL_SRGB8_ALPHA8 = 0x8C43
@@ -46,7 +47,7 @@ class ArrayTexture:
 
     def release(self) -> None:
         if self._texture:
-            self._texture.release()
+            discard(self._texture)
             self._texture = None
 
 

@@ -21,7 +21,7 @@ class MeshAsset:
     name = "mesh"
 
     def __init__(self, mesh: DynamicMesh, changes: deque[weakref.ref[MeshAsset]]) -> None:
-        self.source = mesh
+        self.drawable = mesh
         self.topologies = (mesh.active.topology,)
         self.recipe_ids: set[int] = set()
         self._changes = changes
@@ -37,13 +37,13 @@ class MeshAsset:
     def pin_active(self) -> bool:
         """Move on to the mesh's newest snapshot. True if its bounds differ."""
         self._is_queued = False
-        old, self.snapshot = self.snapshot, self.source.active
+        old, self.snapshot = self.snapshot, self.drawable.active
         return old.bounds != self.snapshot.bounds
 
 
 class ModelAsset:
     def __init__(self, model: Model) -> None:
-        self.source = model
+        self.drawable = model
         self.name = model.name
         self.topologies = tuple(part.primitive.mesh.topology for part in model.parts)
         self.recipe_ids: set[int] = set()
@@ -51,7 +51,7 @@ class ModelAsset:
 
     @cached_property
     def rest(self) -> Poses:
-        return self.source.pose().batch
+        return self.drawable.pose().batch
 
     def clip_boxes(self, clip: int) -> Floats:
         """(parts, 6, 1): each part's box, proven for the whole clip."""
@@ -60,9 +60,13 @@ class ModelAsset:
         if clip not in self._clip_boxes:
             parts = range(len(self.topologies))
             rows = np.array(
-                [boxes.from_bounds(self.source.clip_bounds(clip, part=p)) for p in parts]
+                [boxes.from_bounds(self.drawable.clip_bounds(clip, part=p)) for p in parts]
             )
-            rows[:, 3:] += 4 * boxes.GPU_ROUNDING * rows[:, 3:].max(axis=1, keepdims=True)
+            for box, part in zip(rows, self.drawable.parts, strict=True):
+                # The GPU skins coordinates of this size, however small the part itself is.
+                reach = np.abs(part.primitive.mesh.bounds.corners()).max()
+                reach *= np.abs(self.rest.palette(part)[:, :, :3]).max()
+                box[3:] += boxes.GPU_ROUNDING * (4 * box[3:].max() + reach)
             self._clip_boxes[clip] = rows
         return self._clip_boxes[clip]
 

@@ -21,6 +21,8 @@ from renderer.scene.sources import BoundsSource, Leader
 from renderer.scene.table import CUSTOM, NO_SLOT
 from renderer.scene.world import World
 
+_NO_CHAINS = "a follower cannot also be a leader: let both follow the first leader"
+
 
 class Handle(Settings):
     """Adds what depends on other objects and on the model: leaders and poses."""
@@ -49,7 +51,7 @@ class Handle(Settings):
         if isinstance(source, Leader):
             self._restyle(self._following(source))
             leader = source.leader
-            table.leader[self._members] = leader._indices if leader._shape else leader._slot
+            table.leader[self._members] = leader._member_slots if leader._shape else leader._slot
             table.leader[self._slot] = leader._slot
             table.is_leader[leader._all_slots] = True
         else:
@@ -69,18 +71,18 @@ class Handle(Settings):
         if (table.leader[leader_slots] != NO_SLOT).any() or (
             table.is_leader[slots].any() and np.isin(table.leader.values, slots).any()
         ):
-            raise ValueError("a follower cannot also be a leader: let both follow the first leader")
+            raise ValueError(_NO_CHAINS)
         joint = None if source.joint is None else leader._model.node_index(source.joint)
         return Following(leader._recipe.asset, joint, bool(source.share_bounds))
 
     @property
-    def _indices(self) -> Ints:
-        """`_members`, as an array."""
-        return self._all_slots
+    def _member_slots(self) -> Ints:
+        """`_members`, always as an array."""
+        return np.array([self._slot])
 
     @property
     def _model(self) -> Model:
-        if not isinstance(model := self.source, Model):
+        if not isinstance(model := self.drawable, Model):
             raise ValueError("this object is a plain mesh: only models have joints and poses")
         return model
 
@@ -128,10 +130,11 @@ class Thing(Handle):
 
     @property
     def pose(self) -> Pose:
-        """The pose that is drawn. Set it for a cross-fade, or for joints and weights by hand."""
+        """Set it for a cross-fade, or for joints and weights by hand.
+
+        A follower's is its own pose, before the nodes that it shares with its leader are replaced.
+        """
         table, slot, model = self._world.table, self._slot, self._model
-        if self._recipe.skeleton:
-            return Pose(self._world.poser.poses(self._recipe, self._all_slots))
         if (clip := int(table.clip[slot])) == CUSTOM:
             return table.custom_poses[slot]
         return model.pose(None if clip == REST else clip, table.time[slot])
@@ -167,6 +170,14 @@ class Thing(Handle):
         return f"<Thing {self._own_slot}>"
 
 
+def require_thing(handle: object) -> Thing:
+    if isinstance(handle, Crowd):
+        raise TypeError("this needs one object: pass crowd[i], not the whole crowd")
+    if not isinstance(handle, Thing):
+        raise TypeError(f"this needs an object from `Scene.add`, not {type(handle).__name__}")
+    return handle
+
+
 class Crowd(Handle):
     """Any number of instances of one mesh or model. `crowd[i]` is a `Thing`."""
 
@@ -179,7 +190,7 @@ class Crowd(Handle):
         self._led_by: Leader | None = None
 
     def __len__(self) -> int:
-        return len(self._indices)
+        return len(self._member_slots)
 
     def __getitem__(self, index: int) -> Thing:
         if not -len(self) <= operator.index(index) < len(self):
@@ -202,7 +213,7 @@ class Crowd(Handle):
     @property
     def transforms(self) -> Floats:
         """A read-only (N, 4, 4) copy."""
-        return frozen(self._read_transforms(self._indices))
+        return frozen(self._read_transforms(self._member_slots))
 
     def set_transforms(self, transforms: ArrayLike) -> None:
         """Move every instance. If N changes, survivors keep their poses and new ones rest."""
@@ -241,8 +252,13 @@ class Crowd(Handle):
         else:
             source = self.bounds_source
             leaders = source.leader if isinstance(source, Leader) else None
-            if isinstance(leaders, Crowd) and len(leaders) < count:
-                raise ValueError(f"this crowd follows one of {len(leaders)}: grow that one first")
+            if isinstance(leaders, Crowd):
+                if len(leaders) < count:
+                    raise ValueError(
+                        f"this crowd follows one of {len(leaders)}: grow that one first"
+                    )
+                if (table.leader[leaders._slots[old_count:count]] != NO_SLOT).any():
+                    raise ValueError(_NO_CHAINS)
             added = table.allocate(count - old_count)
             table.copy_settings(self._slot, added)
             table.recipe.reset(added)
@@ -256,7 +272,7 @@ class Crowd(Handle):
         self._run = as_run(self._slots) if is_ascending else self._slots
 
     @property
-    def _indices(self) -> Ints:
+    def _member_slots(self) -> Ints:
         _ = self._slot  # raises if the crowd was removed
         return self._slots
 

@@ -1,21 +1,35 @@
 """How an object is drawn, including the ways in which the GPU moves its vertices."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore import Material
-from meshcore.arrays import Floats, frozen, per_axis_lengths
+from meshcore.arrays import Floats, per_axis_lengths
+
+
+class ShaderText:
+    """Equal texts share one of these, and its compiled programs last for as long as it does."""
+
+    def __init__(self, glsl: str) -> None:
+        self.glsl = glsl
+        self.words = frozenset(re.findall(r"\w+", glsl))
+
+
+_TEXTS: WeakValueDictionary[str, ShaderText] = WeakValueDictionary()
 
 
 class Displacement:
     """A GLSL function that moves vertices, and the furthest it may move them.
 
     `glsl` declares its own uniforms and defines `vec3 displace(vec3 position, vec3 normal)`, which
-    returns an offset. All three are in object space, after morphing and skinning.
+    returns an offset. All three are in object space, after morphing and skinning. `normal` is
+    zero if the mesh has no normals.
 
     `max_offset` is one length, or a limit for each axis. The bounds grow by it and the shader
     clamps to it, so declaring too little flattens the effect but never loses the object.
@@ -27,15 +41,15 @@ class Displacement:
     ) -> None:
         if not isinstance(glsl, str) or "displace" not in glsl:
             raise ValueError("glsl must define `vec3 displace(vec3 position, vec3 normal)`")
-        self._glsl = glsl
-        self._axis_limits = frozen(per_axis_lengths(max_offset, "max_offset"))
+        self._text = _TEXTS.setdefault(glsl, ShaderText(glsl))
+        self._axis_limits = per_axis_lengths(max_offset, "max_offset")
         is_length = np.ndim(max_offset) == 0
         self._length_limit = float(self._axis_limits[0] if is_length else self._axis_limits.sum())
         self.uniforms: dict[str, Any] = dict(uniforms or {})
 
     @property
     def glsl(self) -> str:
-        return self._glsl
+        return self._text.glsl
 
     @property
     def axis_limits(self) -> Floats:

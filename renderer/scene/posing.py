@@ -44,7 +44,7 @@ class Poser:
                 return asset.rest
             clips, times = clips[:1], times[:1]
         self.count += len(times)
-        poses = asset.source.poses(np.maximum(clips, REST), times)
+        poses = asset.drawable.poses(np.maximum(clips, REST), times)
         for column, slot in zip(custom.tolist(), slots[custom].tolist(), strict=True):
             poses.state[:, column] = self._table.custom_poses[slot].batch.state[:, 0]
         return poses
@@ -64,7 +64,7 @@ class Poser:
         return recipe.grown_by_displacement(rows)
 
     def _fixed_box(self, asset: ModelAsset, slots: Ints, follow_root: bool) -> Floats:
-        box, root = boxes.from_bounds(asset.source.rest_bounds), asset.source.root_joint
+        box, root = boxes.from_bounds(asset.drawable.rest_bounds), asset.drawable.root_joint
         if follow_root and root is not None:
             now, rest = self.own_poses(asset, slots), asset.rest
             travel = (now.node_matrices([root]) - rest.node_matrices([root]))[:, 0, 3, :3].T
@@ -84,6 +84,6 @@ class Poser:
 def pose_block_size(recipe: Recipe, node_budget: int = 16_384) -> int:
     """How many objects to pose at once. The default keeps the working arrays in cache."""
     assets = [recipe.asset, *([recipe.following.leader_asset] if recipe.following else [])]
-    models = [asset.source for asset in assets if isinstance(asset, ModelAsset)]
+    models = [asset.drawable for asset in assets if isinstance(asset, ModelAsset)]
     cost = sum(max(len(model.nodes), len(model.parts)) for model in models)
     return max(node_budget // max(cost, 1), 16)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import weakref
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -29,6 +30,15 @@ class Following(BoundsSource):
     share_bounds: bool
 
 
+@dataclass(eq=False)
+class Batch:
+    """Recipes that differ only in their bounds, and so are drawn together."""
+
+    #: Batches are drawn in the order in which they came to be.
+    order: int
+    recipe_ids: set[int] = field(default_factory=set)
+
+
 class Recipe:
     """An asset, a look and a bounds source, checked against each other and prepared."""
 
@@ -45,6 +55,8 @@ class Recipe:
             and isinstance(source, Live | WholeClip | Following)
             and not (self.shares_bounds or look.billboard)
         )
+        posed_by = self.following.leader_asset if self.following and self.skeleton else None
+        self.batch_key = asset, look, posed_by
         self.member_count = 0
         #: Members all lie in this run of slots, which saves searching the whole table for them.
         self.span = slice(0, 0)
@@ -64,6 +76,8 @@ class Recipes:
         self._recipes: dict[int, Recipe] = {}
         self._ids: dict[tuple[Asset, Look, BoundsSource], int] = {}
         self._free_ids: list[int] = []
+        self.batches: dict[tuple[Asset, Look, Asset | None], Batch] = {}
+        self._batch_orders = count()
         self._assets: dict[DynamicMesh | Model, Asset] = {}
         self._mesh_changes: deque[weakref.ref[MeshAsset]] = deque()
 
@@ -144,8 +158,10 @@ class Recipes:
             for column in self._columns:
                 column.grow(2 * recipe_id + 16)
         self._ids[key], self._recipes[recipe_id] = recipe_id, recipe
-        self._assets[recipe.asset.source] = recipe.asset
+        self._assets[recipe.asset.drawable] = recipe.asset
         recipe.asset.recipe_ids.add(recipe_id)
+        batch = self.batches.setdefault(recipe.batch_key, Batch(next(self._batch_orders)))
+        batch.recipe_ids.add(recipe_id)
 
         self.has_own_boxes[recipe_id] = isinstance(recipe.asset, ModelAsset) or recipe.shares_bounds
         self.shares_bounds[recipe_id] = recipe.shares_bounds
@@ -159,16 +175,19 @@ class Recipes:
         recipe = self._recipes.pop(recipe_id)
         del self._ids[recipe.asset, recipe.look, recipe.source]
         self._free_ids.append(recipe_id)
+        self.batches[recipe.batch_key].recipe_ids.remove(recipe_id)
+        if not self.batches[recipe.batch_key].recipe_ids:
+            del self.batches[recipe.batch_key]
         recipe.asset.recipe_ids.remove(recipe_id)
         if not recipe.asset.recipe_ids:
-            del self._assets[recipe.asset.source]
+            del self._assets[recipe.asset.drawable]
 
     def _measure_mesh(self, recipe_id: int) -> None:
         recipe = self._recipes[recipe_id]
         if isinstance(asset := recipe.asset, MeshAsset):
             is_fixed = isinstance(recipe.source, Fixed)
             box = boxes.from_bounds(
-                asset.source.initial_bounds if is_fixed else asset.snapshot.bounds
+                asset.drawable.initial_bounds if is_fixed else asset.snapshot.bounds
             )
             box[3:] += boxes.GPU_ROUNDING * (np.abs(box[:3]) + box[3:])
             self.box[recipe_id] = recipe.grown_by_displacement(box)[:, 0]
@@ -179,9 +198,9 @@ def _prepared_bodies(asset: Asset, source: BoundsSource) -> BodySet | None:
         return None
     if isinstance(asset, MeshAsset):
         raise ValueError("bodies need a model's joints, and this object is a plain mesh")
-    bodies = fit_bodies(asset.source) if source.bodies is None else source.bodies
+    bodies = fit_bodies(asset.drawable) if source.bodies is None else source.bodies
     counted = [body for body in bodies if body.in_bounds or source.count_all]
-    return BodySet(asset.source, counted, source.min_size) if counted else None
+    return BodySet(asset.drawable, counted, source.min_size) if counted else None
 
 
 def _shared_skeleton(asset: Asset, following: Following | None) -> SharedSkeleton | None:
@@ -190,8 +209,8 @@ def _shared_skeleton(asset: Asset, following: Following | None) -> SharedSkeleto
     leader = following.leader_asset
     if isinstance(asset, MeshAsset) or isinstance(leader, MeshAsset):
         return None
-    skeleton = SharedSkeleton(asset.source, leader.source)
-    if not skeleton and any(part.skin for part in asset.source.parts):
+    skeleton = SharedSkeleton(asset.drawable, leader.drawable)
+    if not skeleton and any(part.skin for part in asset.drawable.parts):
         raise ValueError(
             f"{asset.name} has no node named like one of {leader.name}, so it cannot take its "
             "pose. To carry it on one joint instead, pass `joint`"

@@ -41,9 +41,9 @@ class Settings:
         self._born = int(world.table.born[slot])
 
     @property
-    def source(self) -> DynamicMesh | Model:
+    def drawable(self) -> DynamicMesh | Model:
         """The mesh or model that is drawn."""
-        return self._recipe.asset.source
+        return self._recipe.asset.drawable
 
     @property
     def hidden(self) -> bool:
@@ -61,7 +61,7 @@ class Settings:
     @min_distance.setter
     def min_distance(self, distance: ArrayLike) -> None:
         values = self._one_or_each(distance, "min_distance")
-        check_distances(values, self._world.table.max_distance[self._members])
+        check_distances(values, self._world.table.max_distance[self._reached_by(values)])
         self._write(self._world.table.min_distance, values)
 
     @property
@@ -73,7 +73,7 @@ class Settings:
     @max_distance.setter
     def max_distance(self, distance: ArrayLike | None) -> None:
         values = self._one_or_each(np.inf if distance is None else distance, "max_distance")
-        check_distances(self._world.table.min_distance[self._members], values)
+        check_distances(self._world.table.min_distance[self._reached_by(values)], values)
         self._write(self._world.table.max_distance, values)
 
     @property
@@ -209,6 +209,10 @@ class Settings:
 
     def _flags(self, values: ArrayLike, name: str) -> Floats:
         return self._one_or_each(np.asarray(values, bool).view(np.uint8), name)
+
+    def _reached_by(self, numbers: Floats) -> Selection:
+        """One number for all is also kept for instances yet to come."""
+        return self._members if numbers.ndim else self._all_slots
 
     def _write(self, column: Column, values: Floats) -> None:
         column[self._members] = values

@@ -4,7 +4,7 @@ import numpy as np
 
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry import boxes
-from meshcore.geometry.transforms import transform_points
+from meshcore.geometry.transforms import IDENTITY, transform_points
 from renderer.camera import Camera
 from renderer.culling.index import BoxIndex
 from renderer.scene.assets import MeshAsset
@@ -91,7 +91,7 @@ class World:
                 mesh.vertices[mesh.indices] if mesh.options.referenced_only else mesh.vertices
             ]
         else:
-            poses, parts = self.poser.poses(recipe, slots), recipe.asset.source.parts
+            poses, parts = self.poser.poses(recipe, slots), recipe.asset.drawable.parts
             points = [
                 poses.vertices(each)[0] for each in (parts if part is None else [parts[part]])
             ]
@@ -129,7 +129,8 @@ class World:
             recipe = self.recipes[recipe_id]
             assert recipe.following
             for block in blocks(members, pose_block_size(recipe)):
-                leaders, offsets = table.leader[block], table.leader_offset[block]
+                leaders, offsets = table.leader[block], table.leader_offset[block].copy()
+                offsets[:, :, 3] = IDENTITY[3]  # a distant leader would magnify any noise there
                 if (joint := recipe.following.joint) is not None:
                     sockets = self.poser.leader_poses(recipe, block).node_matrices([joint])
                     offsets = offsets @ sockets[:, 0]

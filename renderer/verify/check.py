@@ -1,6 +1,7 @@
 """Drawing each view twice, with and without the frustum test, and comparing the id buffers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -58,6 +59,8 @@ def verify_model(
 
     The same `seed` gives the same views. `on_view` is called after each, to show progress.
     """
+    if not isinstance(model, Model):
+        raise TypeError(f"this needs a Model, not {type(model).__name__}; try verify_scene")
     if not isinstance(views, int) or views < 1:
         raise ValueError(f"views must be a whole number, 1 or more, not {views!r}")
     scene = Scene()
@@ -101,8 +104,10 @@ def _check_view(
 ) -> list[FalseCull]:
     world = scene._world
     result = gl._cull(scene, camera, uses_frustum=True)
-    kept = list_draws(world, result, camera)
-    everything = list_draws(world, without_frustum(world, result), camera)
+    kept, everything = (
+        [*chain(*list_draws(world, each, camera))]
+        for each in (result, without_frustum(world, result))
+    )
     shown, truth = _id_buffer(gl, kept, camera), _id_buffer(gl, everything, camera)
 
     submitted = _submitted(kept)
@@ -116,7 +121,7 @@ def _check_view(
         slot, part = divmod(int(key), 1 << 32)
         thing = Thing(world, slot)
         name, moment, part_index = "mesh", None, None
-        if isinstance(model := thing.source, Model):
+        if isinstance(model := thing.drawable, Model):
             name, moment, part_index = model.parts[part].name, thing.pose.moment, part
         why = Visibility(world, result).explain(thing, part_index)
         clip, time = moment or (None, None)

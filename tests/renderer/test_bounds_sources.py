@@ -99,7 +99,7 @@ def test_whole_clip_bounds_cull_without_posing_and_let_it_walk_back_in(gl, scene
 )
 def test_whole_clip_bounds_fall_back_to_live(scene, hero, edit):
     hero.bounds_source = WholeClip()
-    hero.pose = edit(hero.source.pose("slide", 0))
+    hero.pose = edit(hero.drawable.pose("slide", 0))
     assert_box(hero, (-0.5, 5.5, -0.5), (0.5, 6.5, 0.5))
     assert scene.cull(view_x(0, 1)).explain(hero).source == Live()
 
@@ -182,7 +182,10 @@ def test_a_crowd_follows_a_crowd_one_to_one(scene, hero):
     def places(count):
         return compose(np.arange(count)[:, None] * [0, 0, 20])
 
-    army, cloaks = scene.add_many(hero.source, places(2)), scene.add_many(cloak(), [np.eye(4)] * 2)
+    army, cloaks = (
+        scene.add_many(hero.drawable, places(2)),
+        scene.add_many(cloak(), [np.eye(4)] * 2),
+    )
     cloaks.bounds_source = Leader(army)
     with pytest.raises(ValueError, match="grow that one first"):
         cloaks.set_transforms([np.eye(4)] * 3)
@@ -227,10 +230,10 @@ def test_safe_sources_hold_each_part_under_any_transform(seed, time, source):
         ("bounds_source", lambda s, h: Bodies([Sphere("elbow", 1)]), "no node 'elbow'"),
         ("bounds_source", lambda s, h: Bodies([Sphere("joint", -1)]), "negative"),
         ("bounds_source", lambda s, h: Leader(h), "its own leader"),
-        ("bounds_source", lambda s, h: Leader(Scene().add(h.source)), "same scene"),
+        ("bounds_source", lambda s, h: Leader(Scene().add(h.drawable)), "same scene"),
         ("bounds_source", lambda s, h: Leader(s.add(cloak()), "elbow"), "no node 'elbow'"),
         ("bounds_source", lambda s, h: Leader(s.add(rigs.random_model(0))), "no node named like"),
-        ("bounds_source", lambda s, h: Leader(s.add_many(h.source, [np.eye(4)])), "same size"),
+        ("bounds_source", lambda s, h: Leader(s.add_many(h.drawable, [np.eye(4)])), "same size"),
     ],
 )
 def test_a_refused_setting_changes_nothing(scene, hero, name, value, message):
@@ -246,3 +249,33 @@ def test_leaders_cannot_form_a_chain(scene, hero):
     for follower, leader in ((other, clothing), (hero, other)):
         with pytest.raises(ValueError, match="cannot also be a leader"):
             follower.bounds_source = Leader(leader)
+
+
+def test_a_growing_crowd_cannot_form_a_chain_either(scene, hero):
+    riders, hats = (scene.add_many(cube_mesh(), [np.eye(4)]) for _ in range(2))
+    hats.bounds_source = Leader(riders)
+    riders.set_transforms([np.eye(4)] * 2)
+    riders[1].bounds_source = Leader(hero)
+    with pytest.raises(ValueError, match="cannot also be a leader"):
+        hats.set_transforms([np.eye(4)] * 2)
+    assert len(hats) == 1
+
+
+def test_a_followers_pose_is_the_same_alone_and_in_a_batch(gl, scene, hero):
+    clothing = scene.add(cloak())
+    clothing.bounds_source = Leader(hero)
+    hero.set_pose("slide", 1)
+    copy = scene.add(clothing.drawable)
+    copy.pose = clothing.pose.with_joint("hem", scale=(2, 2, 2))
+    scene.cull(view_x(0, 1))
+    scene.add(clothing.drawable, compose((3, 0, 0)))
+    assert_culling_loses_nothing(gl, scene, view_x(-2, 4, y=-2))
+
+
+def test_noise_in_a_followers_last_column_is_not_magnified(scene, hero):
+    noisy = np.eye(4)
+    noisy[0, 3] = 2e-7
+    hats = scene.add_many(cube_mesh(), [noisy])
+    hats.bounds_source = Leader(hero)
+    hero.transform = compose((1e7, 0, 0))
+    assert_allclose(hats[0].world_bounds().size, 1, atol=1e-3)

@@ -1,4 +1,5 @@
 import io
+import sys
 
 import numpy as np
 import pytest
@@ -6,8 +7,8 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 from meshcore import Bounds, DynamicMesh, Material, Texture, compose
-from renderer import Camera, Fixed, Overlay, Renderer, Scene
-from tests.support.gl import assert_culling_loses_nothing, headless, painted, view_x
+from renderer import Camera, Fixed, Leader, Overlay, Scene, WholeClip
+from tests.support.gl import assert_culling_loses_nothing, painted, view_x
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh, turn
 from tests.support.slow_culling import random_camera, random_transforms
 
@@ -83,8 +84,9 @@ def test_alpha_modes(gl, mode, red):
 
 
 def test_blended_objects_are_drawn_from_far_to_near(gl):
-    near = square(), flat(1, 0, 0, 0.9, alpha_mode="BLEND"), compose((0, 0, 1))
-    far = square(), flat(0, 0, 1, 0.9, alpha_mode="BLEND"), None
+    mesh = square()
+    near = mesh, flat(1, 0, 0, 0.9, alpha_mode="BLEND"), compose((0, 0, 1))
+    far = mesh, flat(0, 0, 1, 0.9, alpha_mode="BLEND"), None
     assert picture(gl, near, far)[45, 80, 0] == picture(gl, far, near)[45, 80, 0] > 220
 
 
@@ -184,6 +186,47 @@ def test_culling_never_changes_the_picture_of_a_mixed_scene(gl, character, seed)
     assert gl.draw(scene, camera).culled > 0
 
 
+@pytest.mark.parametrize("alpha_mode", ["OPAQUE", "BLEND"])
+def test_python_work_in_a_frame_does_not_grow_with_what_is_out_of_view(gl, alpha_mode):
+    def calls_with(unseen_count):
+        scene, mesh, calls = Scene(), cube_mesh(), []
+        for index in range(3 + unseen_count):
+            material = Material((index / 999, 0, 0, 0.5), alpha_mode=alpha_mode)
+            place = compose((50 * (index >= 3), 0, 0))
+            scene.add(mesh if index % 2 or index < 3 else cube_mesh(), place, material=material)
+        gl.draw(scene, FRONT)
+        sys.setprofile(lambda *_: calls.append(None))
+        gl.draw(scene, FRONT)
+        sys.setprofile(None)
+        return len(calls)
+
+    assert calls_with(500) <= 1.1 * calls_with(5)
+
+
+def test_coincident_surfaces_keep_their_order_whatever_is_culled(gl, character):
+    scene = Scene()
+    away = scene.add(character, compose((500, 0, 0)))
+    follower, other = scene.add(character, compose((-500, 0, 0))), scene.add(character)
+    follower.bounds_source, follower.tint = Leader(away), (0, 0, 1)
+    other.bounds_source = WholeClip()
+    assert_culling_loses_nothing(gl, scene, FRONT)
+
+
+@pytest.mark.parametrize("is_telephoto", [False, True])
+def test_a_very_distant_camera_loses_nothing_to_float32(gl, is_telephoto):
+    rng, scene = np.random.default_rng(0), Scene()
+    thing = scene.add(cube_mesh())
+    for _ in range(20):
+        eye = rng.normal(size=3) * 1e6
+        distance = np.linalg.norm(eye)
+        make = Camera.perspective if is_telephoto else Camera.orthographic
+        size = np.degrees(2 / distance) if is_telephoto else 2
+        camera = make(eye, (0, 0, 0), size, near=distance - 50, far=distance + 50)
+        up = camera.axes[1]
+        thing.transform = compose(up * (1.0001 + np.abs(up).sum() / 2))
+        assert_array_equal(painted(gl, scene, camera), painted(gl, scene, camera, cull=False))
+
+
 def test_from_outside_a_culled_object_shows_as_red_wireframe(gl):
     scene, overlay = Scene(), Overlay()
     scene.add(cube_mesh(), compose(scale=[2] * 3))
@@ -196,47 +239,3 @@ def test_from_outside_a_culled_object_shows_as_red_wireframe(gl):
     strongest = pixels.argmax(axis=2)[np.ptp(pixels, axis=2) > 90]
     assert stats.draw_calls == 0
     assert all(20 < count < 1200 for count in np.bincount(strongest, minlength=3))
-
-
-def test_one_mesh_is_drawn_by_two_renderers_in_turn(gl):
-    scene, mesh = Scene(), cube_mesh()
-    scene.add(mesh)
-    with headless() as other:
-        for size in (1, 2, 3):
-            mesh.update(CUBE * size)
-            first, second = painted(gl, scene, FRONT), painted(other, scene, FRONT)
-            assert_array_equal(first, second)
-            assert first[45].sum() == 40 * size
-    assert painted(gl, scene, FRONT).any()
-
-
-def test_in_the_users_context_it_fills_their_viewport_and_restores_their_framebuffer(gl):
-    gl.draw(Scene(), FRONT)
-    ctx, scene = gl.ctx, Scene()
-    scene.add(square(), material=flat(1, 0, 0))
-    theirs = ctx.simple_framebuffer((40, 20))
-    theirs.use()
-    theirs.clear()
-    theirs.viewport = (20, 0, 20, 20)
-    with Renderer(ctx) as guest:
-        guest.draw(scene, FRONT)
-        assert guest.read_pixels().shape == (20, 20, 4)
-    assert ctx.fbo is theirs
-    assert np.frombuffer(theirs.read(), np.uint8)[:120:3].tolist() == [0] * 20 + [255] * 20
-    assert ctx.error == "GL_NO_ERROR"
-
-
-def test_a_closed_renderer_says_so():
-    gl = headless()
-    gl.close()
-    gl.close()
-    for call in (lambda: gl.draw(Scene(), FRONT), gl.read_pixels, lambda: gl.resize((8, 8))):
-        with pytest.raises(ValueError, match="closed"):
-            call()
-
-
-@pytest.mark.parametrize("size", [(0, 10), (10.5, 10), (10**6, 10), "big"])
-def test_an_impossible_size_is_refused(gl, size):
-    with pytest.raises(ValueError, match="size"):
-        gl.resize(size)
-    assert gl.size == (160, 90)

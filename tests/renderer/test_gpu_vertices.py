@@ -86,6 +86,18 @@ def test_the_helper_measures_what_to_declare(gl):
     assert not gl.measure_displacement(thing).is_clamped
 
 
+def test_uniforms_may_be_struct_members_arrays_and_unused(gl):
+    glsl = """
+    struct Wind { float speed; };
+    uniform Wind wind;
+    uniform float gusts[2], unread;
+    vec3 displace(vec3 p, vec3 n) { return vec3(wind.speed, gusts[0], gusts[1]); }
+    """
+    thing = Scene().add(cube_mesh())
+    thing.displacement = Displacement(glsl, 9, {"wind.speed": 1, "gusts": [2, 3], "unread": 4})
+    assert gl.measure_displacement(thing).per_axis == (1, 2, 3)
+
+
 def test_the_shader_gets_posed_object_space_positions(gl):
     model = rigs.skinned_cube()
     thing = Scene().add(model, compose((100, 0, 0)))
@@ -103,6 +115,13 @@ def test_the_shader_gets_posed_object_space_positions(gl):
         (PUSH, {"push": (0, 0, 0), "psuh": 1}, "no uniform named 'psuh'"),
         (PUSH, {"push": 1.0}, "needs 3 number"),
         (PUSH, {"push": "far"}, "needs 3 number"),
+        (PUSH, {"push": [None] * 3}, "needs 3 number"),
+        (PUSH, {"push": (0, 0, 0), "u_color": (0, 0, 0, 0)}, "'u_color' is taken"),
+        (
+            PUSH.replace("vec3 push", "ivec3 push").replace("return push", "return vec3(push)"),
+            {"push": (0.7, 0, 0)},
+            "needs 3 integers",
+        ),
     ],
 )
 def test_a_broken_shader_is_explained_and_leaves_the_renderer_usable(gl, glsl, uniforms, message):

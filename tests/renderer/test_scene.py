@@ -196,7 +196,7 @@ def test_one_mesh_updates_every_scene_it_is_in():
 def test_a_model_with_no_geometry_is_never_drawn():
     scene = Scene()
     thing = scene.add(Model("nothing", [], []))
-    scene.add_many(thing.source, in_a_row(3000))
+    scene.add_many(thing.drawable, in_a_row(3000))
     scene.add_many(cube_mesh(), in_a_row(3000))
     visibility = scene.cull(view_x(-1, 1))
     assert visibility.visible_count == 1
@@ -206,15 +206,15 @@ def test_a_model_with_no_geometry_is_never_drawn():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda s, t, c: s.add(t.source, NAN_MATRIX), "must be finite"),
-        (lambda s, t, c: s.add(t.source, np.eye(3)), r"shape \(4, 4\)"),
-        (lambda s, t, c: s.add(t.source, compose((1, 2, 3)).T), "transpose"),
-        (lambda s, t, c: s.add(t.source, min_distance=-1), "min_distance"),
-        (lambda s, t, c: s.add(t.source, min_distance=5, max_distance=2), "above max_distance"),
-        (lambda s, t, c: s.add(t.source, max_distance=np.nan), "max_distance"),
-        (lambda s, t, c: s.add(t.source, material="red"), "must be a Material"),
+        (lambda s, t, c: s.add(t.drawable, NAN_MATRIX), "must be finite"),
+        (lambda s, t, c: s.add(t.drawable, np.eye(3)), r"shape \(4, 4\)"),
+        (lambda s, t, c: s.add(t.drawable, compose((1, 2, 3)).T), "transpose"),
+        (lambda s, t, c: s.add(t.drawable, min_distance=-1), "min_distance"),
+        (lambda s, t, c: s.add(t.drawable, min_distance=5, max_distance=2), "above max_distance"),
+        (lambda s, t, c: s.add(t.drawable, max_distance=np.nan), "max_distance"),
+        (lambda s, t, c: s.add(t.drawable, material="red"), "must be a Material"),
         (lambda s, t, c: s.add(CUBE), "DynamicMesh or a Model"),
-        (lambda s, t, c: s.add_many(t.source, np.eye(4)), r"\(N, 4, 4\)"),
+        (lambda s, t, c: s.add_many(t.drawable, np.eye(4)), r"\(N, 4, 4\)"),
         (lambda s, t, c: setattr(t, "transform", NAN_MATRIX), "must be finite"),
         (lambda s, t, c: setattr(t, "material", Material((1, 1))), "color"),
         (lambda s, t, c: setattr(t, "point_size", 0), "above 0"),

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose
-from renderer import Camera, Overlay, Renderer, Scene
+from renderer import Camera, Displacement, Overlay, Renderer, Scene, ShaderError
 from tests.support.gl import headless
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
@@ -52,6 +52,22 @@ def test_closing_a_renderer_releases_all_it_made(character):
     assert after == before
 
 
+def test_programs_go_with_their_displacements_and_a_broken_one_is_compiled_once():
+    scene, camera = Scene(), Camera.perspective((0, 0, 4), (0, 0, 0))
+    thing, counts = scene.add(cube_mesh()), []
+    broken = Displacement("vec3 displace(", 1)
+    with headless() as gl:
+        for x in range(6):
+            thing.displacement = broken
+            with pytest.raises(ShaderError):
+                gl.draw(scene, camera)
+            glsl = f"vec3 displace(vec3 p, vec3 n) {{ return vec3({x}.0); }}"
+            thing.displacement = Displacement(glsl, 1)
+            gl.draw(scene, camera)
+            counts.append(count_gl_objects(gl.ctx))
+    assert counts[-1] == counts[0]
+
+
 @pytest.fixture
 def produced():
     """A mesh that another thread keeps replacing, editing and sending bad data to."""
@@ -83,7 +99,7 @@ def test_ten_thousand_frames_end_with_flat_memory_and_gl_objects(produced, chara
                 things.append(scene.add(drawable, compose(rng.normal(size=3))))
                 if len(things) > 3:
                     scene.remove(things.pop(0))
-            if isinstance(mesh := things[-1].source, DynamicMesh):
+            if isinstance(mesh := things[-1].drawable, DynamicMesh):
                 mesh.update(CUBE * rng.random())
                 assert not mesh.try_update(0, CUBE)
             if frame % 20 == 0:

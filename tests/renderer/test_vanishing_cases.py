@@ -133,7 +133,7 @@ def test_blended_clips(gltf, show):
         gltf.animation(str(degrees), (arm, "rotation", [0, 1], [turn([0, 0, 1], degrees)] * 2))
     thing = show(view_x(1.5, 2.5), lambda model: model.pose(0).blend(model.pose(1), 0.5))
     assert thing.pose.exact_bounds().max[0] == pytest.approx(2)
-    assert thing.source.clip_bounds(0).max[0] < 1.1
+    assert thing.drawable.clip_bounds(0).max[0] < 1.1
 
 
 def test_quantised_positions(gltf, show):
