@@ -20,7 +20,7 @@ def timed(work: Callable[[int], object]) -> Contender:
     return contender
 
 
-def interleaved(*contenders: Contender, turns: int = 15, steps: int = 12) -> list[float]:
+def interleaved(*contenders: Contender, turns: int = 12, steps: int = 30) -> list[float]:
     """Each contender's median seconds a step. A first turn warms up, and is not counted."""
     samples: list[list[float]] = [[] for _ in contenders]
     for turn in range(turns + 1):

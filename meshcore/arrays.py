@@ -1,5 +1,6 @@
 """Array types, and the two rules at every boundary: copy what comes in, freeze what goes out."""
 
+import ctypes
 import math
 from numbers import Real
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ Bools = NDArray[np.bool_]
 #: A cap on lengths and matrix entries that keeps the cull, and float32 copies, from overflowing.
 LARGEST = 1e30
 
+_CACHE_LINE = 64
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -67,3 +69,11 @@ def per_axis_lengths(values: ArrayLike, name: str) -> Floats:
     if lengths.max() > LARGEST:
         raise ValueError(f"{name} must be below {LARGEST:g}, but is {array.tolist()}")
     return frozen(lengths)
+
+
+def aligned_empty(shape: tuple[int, ...]) -> Floats32:
+    """An empty array that starts on a cache line, so that no vector load straddles two."""
+    size = 4 * math.prod(shape)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+    return np.ndarray(shape, np.float32, memory, -address % _CACHE_LINE)

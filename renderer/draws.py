@@ -74,7 +74,7 @@ def list_draws(world: World, result: CullResult, camera: Camera) -> tuple[list[D
     opaque, blended = [], []
     for recipe, slots, drawn in _batches(world, result):
         if len(slots) > 1:
-            depths = (world.table.transform.values[slots, 3, :3] * camera.view[:3, 2]).sum(axis=1)
+            depths = (world.table.transform.rows(slots)[3] * camera.view[:3, 2:3]).sum(axis=0)
             near_to_far = np.argsort(-depths, kind="stable")
             slots, drawn = slots[near_to_far], drawn[:, near_to_far]
         for draw in draws_of(world, recipe, slots, drawn, camera):

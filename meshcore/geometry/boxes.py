@@ -52,18 +52,17 @@ def union(boxes: Floats) -> Floats:
     return from_corners(low.min(axis=0), high.max(axis=0))
 
 
-def transformed(boxes: Floats, matrices: Floats) -> Floats:
-    """The boxes around `boxes` (..., 6, N or 1) after `matrices` (N, 4, 4)."""
-    rows = matrices[:, :, :3].transpose(1, 2, 0).copy()
-    linear, count = rows[:3], len(matrices)
-    result = np.empty((*boxes.shape[:-1], count))
+def transformed(boxes: Floats, matrices: Floats, out: Floats | None = None) -> Floats:
+    """The boxes around `boxes` (..., 6, N or 1) after `matrices` (4, 3, N), as `Rig` has them."""
+    result = np.empty((*boxes.shape[:-1], matrices.shape[2])) if out is None else out
     center, half = result[..., :3, :], result[..., 3:, :]
     if boxes.shape == (6, 1):  # one box for all is a plain product, which BLAS does faster
-        np.matmul(np.append(boxes[:3], 1.0), rows.reshape(4, -1), out=center.reshape(-1))
-        np.matmul(boxes[3:, 0], np.abs(linear, out=linear).reshape(3, -1), out=half.reshape(-1))
+        by_axis = matrices.swapaxes(0, 1)
+        np.matmul(np.append(boxes[:3], 1.0), by_axis, out=center)
+        np.matmul(boxes[3:, 0], np.abs(by_axis[:, :3]), out=half)
     else:
-        np.add(np.einsum("...in,ijn->...jn", boxes[..., :3, :], linear), rows[3], out=center)
-        half[:] = np.einsum("...in,ijn->...jn", boxes[..., 3:, :], np.abs(linear, out=linear))
+        np.add(np.einsum("...in,ijn->...jn", boxes[..., :3, :], matrices[:3]), matrices[3], center)
+        half[:] = np.einsum("...in,ijn->...jn", boxes[..., 3:, :], np.abs(matrices[:3]))
     return result
 
 

@@ -5,18 +5,15 @@ rows first lets it use whole vector registers. NaN and infinity carry through to
 checking that replaces a pass of `isfinite`.
 """
 
-import ctypes
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Floats32
+from meshcore.arrays import Floats32, aligned_empty
 
 _FOLD = 1024  # points per wide row
 _CHUNKS_IN_CACHE = 2
-_CACHE_LINE = 64
 
 
 def extremes(points: NDArray[Any]) -> NDArray[Any]:
@@ -41,7 +38,7 @@ def copy_with_extremes(points: NDArray[Any], chunk_size: int) -> tuple[Floats32,
         copy = points.astype(np.float32, order="C")
         return copy, extremes(copy)[..., None]
 
-    copy, wide = _aligned((len(points), 3)), _aligned((2, whole, _FOLD * 3))
+    copy, wide = aligned_empty((len(points), 3)), aligned_empty((2, whole, _FOLD * 3))
     for chunk in range(0, whole, _CHUNKS_IN_CACHE):
         chunks = slice(chunk, min(chunk + _CHUNKS_IN_CACHE, whole))
         block = copy[chunks.start * chunk_size : chunks.stop * chunk_size]
@@ -60,11 +57,3 @@ def copy_with_extremes(points: NDArray[Any], chunk_size: int) -> tuple[Floats32,
         copy[-left_over:] = points[-left_over:]
         result[..., whole] = extremes(copy[-left_over:])
     return copy, result
-
-
-def _aligned(shape: tuple[int, ...]) -> Floats32:
-    """An empty array that starts on a cache line, so that no vector load straddles two."""
-    size = 4 * math.prod(shape)
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
-    return np.ndarray(shape, np.float32, memory, -address % _CACHE_LINE)

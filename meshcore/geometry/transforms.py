@@ -1,7 +1,9 @@
 """Affine transforms: (4, 4), row vectors, translation in row 3."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from meshcore.arrays import LARGEST, Floats, as_numbers, finite_array, frozen
 
@@ -10,6 +12,7 @@ IDENTITY = frozen(np.eye(4))
 # Inverting or multiplying float32 matrices leaves about this much noise in the last column.
 _LAST_COLUMN_TOLERANCE = 1e-6
 _BLOCK = 4096
+_LAST_COLUMNS = np.tile(IDENTITY[3], _BLOCK)
 
 
 def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
@@ -22,14 +25,14 @@ def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
     return array
 
 
-def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> Floats:
-    """`matrices` as (N, 4, 4) affine float64, uncopied where possible: the caller stores a copy."""
+def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> NDArray[Any]:
+    """`matrices` as (N, 4, 4) affine floats, uncopied where possible: the caller stores a copy."""
     array = as_numbers(matrices, name)
     if array.shape == (0,):
         return np.empty((0, 4, 4))
     if array.ndim != 3 or array.shape[1:] != (4, 4):
         raise ValueError(f"{name} must have shape (N, 4, 4), not {array.shape}")
-    stack = np.ascontiguousarray(array, np.float64)
+    stack = np.ascontiguousarray(array, np.float32 if array.dtype == np.float32 else np.float64)
     for first in range(0, len(stack), _BLOCK):
         block = stack[first : first + _BLOCK]
         if not _surely_affine(block):
@@ -42,9 +45,11 @@ def _surely_affine(block: Floats) -> bool:
     """A fast test of many matrices. The slow one, which names the fault, has the last word."""
     entries = block.reshape(-1)
     in_range = entries.min() >= -LARGEST and entries.max() <= LARGEST
-    last_columns = entries[3::4].copy()
-    last_columns[3::4] -= 1.0
-    return bool(in_range and np.abs(last_columns, out=last_columns).max() <= _LAST_COLUMN_TOLERANCE)
+    last_columns, expected = entries[3::4], _LAST_COLUMNS[: 4 * len(block)]
+    return bool(in_range) and (
+        np.array_equal(last_columns, expected)
+        or np.abs(last_columns - expected).max() <= _LAST_COLUMN_TOLERANCE
+    )
 
 
 def _require_affine(matrix: Floats, name: str) -> None:

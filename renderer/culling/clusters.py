@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshcore import Frustum
-from meshcore.arrays import Floats, Floats32, Ints
+from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
 from renderer.culling.hilbert import hilbert_order
 
 _FAN_OUT = 16
-_SIBLINGS = np.arange(_FAN_OUT)
 _ROUNDING = 1.2e-6  # of a float32 plane test, relative to the tree's radius
 _GAP = 1e30
-_PRODUCT_SIZE = 200_000  # multiplications
+_PRODUCT_SIZE = 500_000  # multiplications
 
 # A cluster's rows are a box, a one, and _GAP if it lacks a member. Against these signs they give
 # its deepest corner, then its shallowest; a cluster with a gap is thus never accepted whole.
@@ -37,7 +36,8 @@ class Clusters:
         self._places[ordered] = np.arange(len(slots))
 
         self._origin = np.append((centers.min(axis=1) + centers.max(axis=1)) / 2, (0, 0, 0, 1))
-        self._boxes = np.ones((7, len(self._members)), np.float32)
+        self._boxes = aligned_empty((7, len(self._members)))  # each run of siblings is a cache line
+        self._boxes[6] = 1
         for row in range(6):
             self._boxes[row] = rows[row].take(self._members) - self._origin[row]
         low, high = self._boxes[:3] - self._boxes[3:6], self._boxes[:3] + self._boxes[3:6]
@@ -47,10 +47,11 @@ class Clusters:
         self._levels: list[Floats32] = []  # from the top down
         for _ in range(2):
             low, high = _fold(low, np.minimum), _fold(high, np.maximum)
-            level = np.zeros((8, low.shape[1]), np.float32)
+            level = aligned_empty((8, low.shape[1]))
             level[:3], level[3:6] = (low + high) / 2, (high - low) / 2 + 2 * self._tolerance
-            level[6] = 1
+            level[6], level[7] = 1, 0
             self._levels.insert(0, level)
+        self._numbers = np.arange(len(self._members) // _FAN_OUT)
         self._weights = np.zeros((2, 6, 8), np.float32)
         self._weights[1, :, 7] = -1
         self._vacate(np.arange(len(slots), len(self._members)))
@@ -68,7 +69,7 @@ class Clusters:
         top, middle = self._levels
         inside, straddling = _sort_out(both, top)
         found = [_children(self._members, inside, _FAN_OUT**2)]
-        numbers = (straddling[:, None] * _FAN_OUT + _SIBLINGS).ravel()
+        numbers = _children(self._numbers, straddling)
         inside, straddling = _sort_out(both, _children(middle, straddling))
         found.append(_children(self._members, numbers[inside]))
         straddling = numbers[straddling]
@@ -92,12 +93,12 @@ class Clusters:
 def least_depths(weights: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
     """(sets, N): for each set of six planes in `weights`, each box's depth inside its worst one."""
     # Small products stay in cache, and BLAS does not spend longer waking threads than working.
-    step = _PRODUCT_SIZE // weights.size
-    least = np.empty((len(weights) // 6, rows.shape[1]), rows.dtype)
-    for first in range(0, rows.shape[1], step):
-        depths = weights @ rows[:, first : first + step]
-        np.minimum.reduce(depths.reshape(len(least), 6, -1), 1, out=least[:, first : first + step])
-    return least
+    sets, step = len(weights) // 6, _PRODUCT_SIZE // weights.size
+    if rows.shape[1] <= step:
+        least: NDArray[Any] = np.minimum.reduce((weights @ rows).reshape(sets, 6, rows.shape[1]), 1)
+        return least
+    starts = range(0, rows.shape[1], step)
+    return np.concatenate([least_depths(weights, rows[:, at : at + step]) for at in starts], axis=1)
 
 
 def _sort_out(weights: Floats32, clusters: Floats32) -> tuple[Ints, Ints]:

@@ -5,6 +5,9 @@ pass, which is cheaper than refitting clusters around them. Both give the same a
 pass between the two by themselves.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from meshcore import Frustum
@@ -14,7 +17,7 @@ from renderer.scene.slots import Selection, as_run, blocks
 
 _ABSENT, _LOOSE, _CLUSTERED, _SET_APART = range(4)
 
-_BLOCK = 32_768
+_BLOCK = 11_264
 _LARGEST_CLUSTERED = 1e18
 _FEWEST_WORTH_CLUSTERING = 2048
 # Clustering an object costs about as much as this many flat tests of it.
@@ -44,9 +47,13 @@ class BoxIndex:
             return self._rows[:6].take(slots, axis=1)
         return self._rows[:6, slots]
 
-    def write(self, slots: slice | Ints, boxes: Floats) -> None:
-        """Store new boxes. `place` must follow before the next query."""
-        self._rows[:6, slots] = boxes
+    @contextmanager
+    def writing(self, slots: slice | Ints) -> Iterator[Floats]:
+        """Box rows to fill, in place if they can be. `place` must follow before the next query."""
+        rows = self.boxes(slots)
+        yield rows
+        if not isinstance(slots, slice):
+            self._rows[:6, slots] = rows
 
     def place(self, slots: slice | Ints, is_shown: Bools, is_set_apart: Bools) -> None:
         """File slots that were written. Those set apart are left out of `query`."""

@@ -15,10 +15,11 @@ from meshcore.geometry import boxes
 from meshcore.model.bodies import BodySet, fit_bodies
 from meshcore.model.following import SharedSkeleton
 from renderer.scene.assets import Asset, MeshAsset, ModelAsset
+from renderer.scene.columns import Column
 from renderer.scene.look import Look
 from renderer.scene.slots import grouped
 from renderer.scene.sources import Bodies, BoundsSource, Fixed, Live, WholeClip
-from renderer.scene.table import Column, Table
+from renderer.scene.table import Table
 
 
 @dataclass(frozen=True)

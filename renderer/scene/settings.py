@@ -18,11 +18,11 @@ from meshcore.arrays import (
     frozen,
     per_axis_lengths,
 )
+from renderer.scene.columns import Column
 from renderer.scene.look import Displacement, Look
 from renderer.scene.recipes import Recipe
 from renderer.scene.slots import Selection, grouped
 from renderer.scene.sources import BoundsSource
-from renderer.scene.table import Column
 from renderer.scene.world import World
 
 

@@ -1,13 +1,11 @@
 """Every object in a scene is one row, its *slot*, in a table of arrays."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from meshcore import Pose
 from meshcore.arrays import Ints
 from meshcore.model.model import REST
+from renderer.scene.columns import Column, Transforms
 from renderer.scene.slots import Selection
 
 #: In the clip column: the pose is not a moment of one clip, and is in `Table.custom_poses`.
@@ -15,43 +13,12 @@ CUSTOM = -2
 NO_SLOT = -1
 
 
-class Column:
-    """One value per slot. It takes no memory until it is written, so unused features are free."""
-
-    __slots__ = ("_default", "is_used", "values")
-
-    def __init__(self, dtype: DTypeLike, default: ArrayLike = 0) -> None:
-        self._default = np.array(default, dtype)
-        self.is_used = False
-        self.values: NDArray[Any] = np.broadcast_to(self._default, (0, *self._default.shape))
-
-    def __getitem__(self, slots: Selection) -> Any:
-        return self.values[slots]
-
-    def __setitem__(self, slots: Selection, values: ArrayLike) -> None:
-        if not self.is_used:
-            if (self._default == values).all():
-                return
-            self.values, self.is_used = np.array(self.values, order="C"), True
-        self.values[slots] = values
-
-    def reset(self, slots: Selection) -> None:
-        if self.is_used:
-            self.values[slots] = self._default
-
-    def grow(self, capacity: int) -> None:
-        old = self.values
-        self.values = np.broadcast_to(self._default, (capacity, *self._default.shape))
-        if self.is_used:
-            self.values = np.concatenate((old, self.values[len(old) :]))
-
-
 class Table:
     """The columns, which slots are taken, and which have changed since the last cull."""
 
     def __init__(self) -> None:
         #: Into the world.
-        self.transform = Column(np.float64, np.eye(4))
+        self.transform = Transforms()
         #: An index into the scene's `Recipes`.
         self.recipe = Column(np.int32, -1)
         #: False for free slots, and for the slot in which a crowd keeps its shared settings.
@@ -105,6 +72,7 @@ class Table:
 
     def release(self, slots: Ints) -> None:
         self.forget_custom_poses(slots)
+        self.transform.reset(slots)
         for column in self._columns:
             column.reset(slots)
         self._free[self._free_count : self._free_count + len(slots)] = slots[::-1]
@@ -132,6 +100,7 @@ class Table:
     def _grow(self, needed: int) -> None:
         # Growing by an eighth keeps adding cheap on average without doubling the memory.
         capacity = self.capacity + max(needed, self.capacity // 8, 64)
+        self.transform.grow(capacity)
         for column in self._columns:
             column.grow(capacity)
         free = np.empty(capacity, np.int32)

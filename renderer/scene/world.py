@@ -14,7 +14,7 @@ from renderer.scene.slots import as_run, blocks, grouped
 from renderer.scene.sources import Live
 from renderer.scene.table import NO_SLOT, Table
 
-_BLOCK = 4096  # objects per step, so that their matrices stay in cache
+_BLOCK = 12_288  # objects per step, so that their matrices stay in cache
 
 
 class World:
@@ -41,7 +41,9 @@ class World:
         moved = np.flatnonzero(table.is_moved.values)
         self.index.reserve(table.capacity)
         for block in blocks(moved, _BLOCK):
-            self.index.write(as_run(block), self._world_boxes(block))
+            run = as_run(block)
+            with self.index.writing(run) as out:
+                self._find_world_boxes(block, run, out)
         run = as_run(moved)
         is_shown = table.is_object[run] & ~table.hidden[run]
         is_pixel_sized = np.zeros(len(moved), bool)
@@ -73,13 +75,14 @@ class World:
         """(parts, 6, N) in the world, for a recipe that culls its parts one by one."""
         parts = self.poser.source_boxes(recipe, slots)
         grown = self._with_margins(parts, boxes.union(parts), slots)
-        return boxes.transformed(grown, self.table.transform[slots])
+        return boxes.transformed(grown, self.table.transform.rows(slots))
 
     def draw_transforms(self, recipe: Recipe, slots: Ints, camera: Camera) -> Floats:
         """(N, 4, 4). A billboard keeps its place and scale, and takes the camera's axes."""
-        transforms: Floats = self.table.transform.values.take(slots, axis=0)
+        transforms = self.table.transform[slots]
         if recipe.look.billboard:
-            transforms[:, :3, :3] = _scales(transforms)[:, :, None] * camera.axes
+            scales = np.linalg.norm(transforms[:, :3, :3], axis=2, keepdims=True)
+            transforms[:, :3, :3] = scales * camera.axes
         return transforms
 
     def exact_vertices(self, slot: int, part: int | None, camera: Camera) -> Floats:
@@ -139,22 +142,22 @@ class World:
                     shared = recipe.grown_by_displacement(self._object_boxes(leaders, leaders))
                     table.own_box[block] = shared.T
 
-    def _world_boxes(self, slots: Ints) -> Floats:
-        """(6, N), for ascending slots."""
+    def _find_world_boxes(self, slots: Ints, run: slice | Ints, world: Floats) -> None:
+        """Fill `world`, (6, N). `run` names the same slots."""
         table, recipes = self.table, self.recipes
-        frames = run = as_run(slots)
+        frames = run
         local = self._object_boxes(slots, run)
         if recipes.shares_bounds.is_used:
             frames = np.where(recipes.shares_bounds[table.recipe[run]], table.leader[run], slots)
-        transforms = table.transform[frames]
-        world = boxes.transformed(local, transforms)
+        transforms = table.transform.rows(frames)
+        boxes.transformed(local, transforms, out=world)
         if recipes.is_billboard.is_used:
             # A billboard may face any way, so it is bounded by the sphere that it turns within.
             turning = np.flatnonzero(recipes.is_billboard[table.recipe[frames]])
             reach = np.broadcast_to(np.abs(local[:3]) + local[3:], (3, len(slots)))[:, turning]
-            world[:3, turning] = transforms[turning, 3, :3].T
-            world[3:, turning] = np.linalg.norm(reach * _scales(transforms[turning]).T, axis=0)
-        return world
+            scales = np.linalg.norm(transforms[:3, :, turning], axis=1)
+            world[:3, turning] = transforms[3][:, turning]
+            world[3:, turning] = np.linalg.norm(reach * scales, axis=0)
 
     def _object_boxes(self, slots: Ints, run: slice | Ints) -> Floats:
         """(6, N or 1): the finished boxes in object space. `run` names the same slots."""
@@ -179,8 +182,3 @@ class World:
         growth = extension + (whole[3:] + extension) * (scale - 1)
         change: Floats = np.concatenate(((positive - negative) / 2, growth))
         return rows + change
-
-
-def _scales(transforms: Floats) -> Floats:
-    scales: Floats = np.linalg.norm(transforms[:, :3, :3], axis=2)
-    return scales

@@ -61,7 +61,8 @@ def test_a_transformed_box_holds_its_corners_in_exact_arithmetic(points, matrix)
 def test_box_rows_transform_like_single_boxes(points, matrices, is_shared):
     box = Bounds.from_vertices(points)
     rows = boxes.from_bounds(box).repeat(1 if is_shared else len(matrices), axis=1)
-    for column, matrix in zip(boxes.transformed(rows, np.array(matrices)).T, matrices, strict=True):
+    moved = boxes.transformed(rows, np.stack(matrices, axis=-1)[:, :3])
+    for column, matrix in zip(moved.T, matrices, strict=True):
         assert_allclose(
             boxes.to_bounds(column).corners(), box.transformed(matrix).corners(), atol=1e-6
         )
@@ -127,8 +128,9 @@ def test_one_bad_entry_among_many_transforms_is_named(value, place):
         checked_transforms(matrices)
 
 
-def test_one_transposed_matrix_among_many_is_named():
+@pytest.mark.parametrize("index", [0, 4095, 4096, 8959, 8960, 8999])
+def test_one_transposed_matrix_among_many_is_named(index):
     matrices = compose(np.ones((9000, 3)))
-    matrices[5000] = matrices[5000].T
-    with pytest.raises(ValueError, match=r"transforms\[5000\].*transpose"):
+    matrices[index] = matrices[index].T
+    with pytest.raises(ValueError, match=rf"transforms\[{index}\].*transpose"):
         checked_transforms(matrices)

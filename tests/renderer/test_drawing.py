@@ -53,6 +53,18 @@ def test_colors_are_linear_going_in_and_srgb_coming_out(gl):
     assert picture(gl, (square(), flat(0.2159, 0, 1), None))[45, 80].tolist() == [128, 0, 255]
 
 
+def test_every_srgb_level_comes_out_exactly(gl):
+    levels = np.arange(256) / 255
+    linear = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    scene, cells = Scene(), np.arange(256)
+    places = np.stack((cells % 16 / 4 - 1.875, 1.875 - cells // 16 / 4, 0 * cells), axis=1)
+    tiles = scene.add_many(square(), compose(places, scale=1 / 16), material=flat(1, 1, 1))
+    tiles.tint = linear[:, None] * (1, 1, 1)
+    gl.draw(scene, FRONT)
+    rows = ((np.arange(16) + 0.5) * 90 / 16).astype(int)
+    assert_array_equal(gl.read_pixels()[rows, 5::10, 0].ravel(), cells)
+
+
 def test_edges_are_anti_aliased_and_faces_are_lit(gl):
     turned = compose(rotation=turn([1, 2, 1], 40), scale=[2] * 3)
     assert len(np.unique(picture(gl, (cube_mesh(), flat(1, 1, 1), turned))[..., 0])) > 2
