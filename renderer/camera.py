@@ -19,14 +19,16 @@ _UNNOTICED = 3e-5  # in clip space: an eighth of a pixel, in a picture 8,192 wid
 class Camera:
     """An immutable view and projection. To move the camera, make a new one."""
 
-    __slots__ = ("_eye", "_frustum", "_projection", "_view", "_world_from_view")
+    __slots__ = ("_eye", "_frustum", "_is_mirrored", "_projection", "_view", "_world_from_view")
 
     def __init__(self, view: ArrayLike, projection: ArrayLike) -> None:
         self._view = frozen(checked_transform(view, "view"))
         self._projection = frozen(finite_array(projection, "projection", (4, 4)))
+        self._is_mirrored = True  # an ordinary projection flips once: clip space is left-handed
         for name, matrix in (("view", self._view), ("projection", self._projection)):
-            if np.linalg.det(matrix) == 0:
+            if (determinant := np.linalg.det(matrix)) == 0:
                 raise ValueError(f"{name} is singular: it flattens the world and shows nothing")
+            self._is_mirrored ^= bool(determinant < 0)
         self._world_from_view = np.linalg.inv(self._view).astype(np.float64, copy=False)
         self._eye = frozen(self._world_from_view[3, :3].copy())
         self._frustum = self._frustum_of(self.view_projection)

@@ -74,9 +74,8 @@ def list_draws(world: World, result: CullResult, camera: Camera) -> tuple[list[D
     opaque, blended = [], []
     for recipe, slots, drawn in _batches(world, result):
         if len(slots) > 1:
-            depths = (world.table.transform.rows(slots)[3] * camera.view[:3, 2:3]).sum(axis=0)
-            near_to_far = np.argsort(-depths, kind="stable")
-            slots, drawn = slots[near_to_far], drawn[:, near_to_far]
+            near_to_far = _near_to_far(world.table.transform.places(slots), camera)
+            slots, drawn = slots[near_to_far], drawn.take(near_to_far, axis=1)
         for draw in draws_of(world, recipe, slots, drawn, camera):
             if draw.material.alpha_mode == "BLEND":
                 far_to_near = draw.subset(np.arange(len(draw.slots))[::-1])
@@ -128,11 +127,13 @@ def _batches(world: World, result: CullResult) -> Iterator[tuple[Recipe, Ints, B
         merged[world.recipes.batches[recipe.batch_key]].append((recipe, members))
 
     for batch in sorted(merged, key=lambda batch: batch.order):
-        groups = merged[batch]
-        members = np.concatenate([members for _, members in groups])
+        (recipe, members), *others = groups = merged[batch]
         drawn = np.concatenate([result.parts_drawn(*group) for group in groups], axis=1)
-        order = members.argsort() if len(groups) > 1 else slice(None)
-        yield groups[0][0], members[order], drawn[:, order]
+        if others:
+            members = np.concatenate([members for _, members in groups])
+            order = members.argsort()
+            members, drawn = members[order], drawn[:, order]
+        yield recipe, members, drawn
 
 
 def _posed(draw: Draw, part: Part, poses: Poses, columns: Ints) -> tuple[Draw, Floats]:
@@ -181,6 +182,14 @@ def _is_mirrored(matrices: Floats) -> Bools:
     (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)
     is_negative: Bools = a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
     return is_negative
+
+
+def _near_to_far(places: Floats, camera: Camera) -> Ints:
+    """Ties keep their order, but the sort that promises so is far slower, and seldom needed."""
+    depths: Floats = (places * -camera.view[:3, 2:3]).sum(axis=0)
+    order = depths.argsort()
+    has_ties = not np.diff(depths[order]).all()
+    return depths.argsort(kind="stable") if has_ties else order
 
 
 def _sort_depth(world: World, draw: Draw, camera: Camera) -> float:

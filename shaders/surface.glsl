@@ -1,6 +1,11 @@
 // What the vertex stage hands on, through the geometry stage if there is one.
 // Positions are relative to the camera, so float32 is enough however far from the origin it is.
-#define SURFACE { vec3 position; vec3 normal; vec4 color; vec2 uv; flat float object; }
+#if defined(COLORS_RGB) || defined(COLORS_RGBA)
+#define COLOR smooth vec4
+#else
+#define COLOR flat vec4
+#endif
+#define SURFACE { vec3 position; vec3 normal; COLOR color; vec2 uv; flat float object; }
 
 uniform mat4 u_clip_from_relative;
 // In float32, clip depth cannot tell the far plane from a point well beyond it. Clipping against

@@ -7,7 +7,7 @@ uniform mat4 p3d_ModelViewProjectionMatrix;
 
 in vec4 p3d_Vertex;
 
-out Surface { vec3 position; vec3 normal; vec4 color; vec2 uv; flat float object; } surface;
+out Surface { vec3 position; vec3 normal; flat vec4 color; vec2 uv; flat float object; } surface;
 
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;

@@ -41,7 +41,7 @@ def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> NDArray
     return stack
 
 
-def _surely_affine(block: Floats) -> bool:
+def _surely_affine(block: NDArray[Any]) -> bool:
     """A fast test of many matrices. The slow one, which names the fault, has the last word."""
     entries = block.reshape(-1)
     in_range = entries.min() >= -LARGEST and entries.max() <= LARGEST

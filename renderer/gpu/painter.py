@@ -64,8 +64,6 @@ class Painter:
             return
         ctx, uniforms = self.ctx, camera_uniforms(camera, viewport)
         framebuffer: Any = ctx.fbo
-        # A view or projection that mirrors reverses every triangle's winding.
-        is_view_mirrored = bool(np.linalg.det(camera.view_projection) > 0)
         ctx.enable_direct(_GL_CLIP_DISTANCE0)
         try:
             for draw in draws:
@@ -77,7 +75,7 @@ class Painter:
                 )
                 ctx.wireframe = draw.is_wireframe
                 if culls_back:
-                    ctx.cull_face = "front" if draw.is_mirrored != is_view_mirrored else "back"
+                    ctx.cull_face = "front" if draw.is_mirrored != camera._is_mirrored else "back"
                 if framebuffer.depth_mask == blends:
                     framebuffer.depth_mask = not blends
 

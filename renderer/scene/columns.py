@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from meshcore.arrays import Floats
+from meshcore.arrays import Floats, Ints
 from meshcore.geometry.transforms import IDENTITY
 from renderer.scene.slots import Selection
 
@@ -61,10 +61,15 @@ class Transforms:
         return self._rows[:, :, slots]
 
     def __getitem__(self, slots: Selection) -> Floats:
-        rows = self.rows(slots).T
-        matrices = np.empty((*rows.shape[:-2], 4, 4))
-        matrices[..., :3], matrices[..., 3] = rows.swapaxes(-1, -2), IDENTITY[3]
-        return matrices
+        rows = self.rows(slots)
+        matrices = np.empty((4, 4, *rows.shape[2:]))
+        matrices[:, :3], matrices[:3, 3], matrices[3, 3] = rows, 0.0, 1.0
+        return matrices if rows.ndim == 2 else matrices.transpose(2, 0, 1)
+
+    def places(self, slots: Ints) -> Floats:
+        """(3, N): the translations alone."""
+        places: Floats = self._rows[3].take(slots, axis=1)
+        return places
 
     def __setitem__(self, slots: Selection, matrices: Floats) -> None:
         """One matrix for all of `slots`, or one for each."""

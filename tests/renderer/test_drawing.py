@@ -113,6 +113,12 @@ def test_which_side_is_drawn(gl, scale, double_sided, is_seen):
     assert (picture(gl, (square(), material, compose(scale=scale)))[45, 80, 0] == 255) == is_seen
 
 
+def test_a_mirroring_camera_still_sees_the_front(gl):
+    mirror = Camera.from_matrices(FRONT.view @ compose(scale=(-1, 1, 1)), FRONT.projection)
+    front = square(), flat(1, 0, 0, double_sided=False), None
+    assert picture(gl, front, camera=mirror)[45, 80, 0] == 255
+
+
 def test_a_culled_object_gets_no_draw_call_and_no_upload(gl):
     scene = Scene()
     scene.add(cube_mesh(), compose((9, 0, 0)))
