@@ -14,6 +14,7 @@ from meshcore.mesh.results import UpdateError, UpdateResult
 Topology = Literal["triangles", "lines", "points"]
 CORNER_COUNTS: dict[Topology, int] = {"triangles": 3, "lines": 2, "points": 1}
 
+_INDICES_IN_CACHE = 100_000
 _ATTRIBUTE_WIDTHS = {"normals": (3,), "colors": (3, 4), "uvs": (2,)}
 
 
@@ -71,9 +72,13 @@ def checked_indices(indices: NDArray[Any], vertex_count: int) -> tuple[NDArray[n
             raise index_out_of_range(indices.astype(np.float64), vertex_count)
     # Read as unsigned, a negative index is a huge one, so a single `max` checks both ends. Wide
     # integers are checked before they are narrowed, since narrowing could wrap them into range.
-    copy = indices.astype(np.uint32)
     is_wide = indices.dtype.kind != "f" and indices.itemsize > 4
-    largest = int((indices.view(indices.dtype.str.replace("i", "u")) if is_wide else copy).max())
+    copy, largest = np.empty(len(indices), np.uint32), 0
+    checked = indices.view(indices.dtype.str.replace("i", "u")) if is_wide else copy
+    for first in range(0, len(indices), _INDICES_IN_CACHE):
+        block = slice(first, first + _INDICES_IN_CACHE)
+        copy[block] = indices[block]
+        largest = max(largest, int(np.maximum.reduce(checked[block])))
     if largest >= vertex_count:
         raise index_out_of_range(indices, vertex_count)
     return copy, largest

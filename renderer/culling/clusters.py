@@ -1,7 +1,6 @@
 """Still objects in a two-level tree, so that most are accepted or dropped in bulk.
 
-The tree is float32, relative to its own middle. Clusters are padded by what that can lose, and a
-member too close to a plane to call is tested again in float64, so the answer is exact.
+The tree is float32, relative to its own middle. Clusters are padded by what that can lose.
 """
 
 import math
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 from meshcore import Frustum
 from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
 from renderer.culling.hilbert import hilbert_order
+from renderer.culling.planes import ROUNDING, least_depths, survivors
 
 _FAN_OUT = 16
-_ROUNDING = 1.2e-6  # of a float32 plane test, relative to the tree's radius
 _GAP = 1e30
-_PRODUCT_SIZE = 500_000  # multiplications
 
 # A cluster's rows are a box, a one, and _GAP if it lacks a member. Against these signs they give
 # its deepest corner, then its shallowest; a cluster with a gap is thus never accepted whole.
@@ -42,7 +40,7 @@ class Clusters:
             self._boxes[row] = rows[row].take(self._members) - self._origin[row]
         low, high = self._boxes[:3] - self._boxes[3:6], self._boxes[:3] + self._boxes[3:6]
         radius = math.hypot(*np.maximum(-low.min(axis=1), high.max(axis=1)))
-        self._tolerance = np.float32(_ROUNDING * radius + 1e-12 * np.abs(self._origin).max())
+        self._tolerance = float(ROUNDING * radius + 1e-12 * np.abs(self._origin).max())
 
         self._levels: list[Floats32] = []  # from the top down
         for _ in range(2):
@@ -76,29 +74,13 @@ class Clusters:
 
         members = _children(self._members, straddling)
         depths = least_depths(weights, _children(self._boxes, straddling))[0]
-        is_in, is_maybe_in = depths > self._tolerance, depths >= -self._tolerance
-        found.append(members.compress(is_in))
-        if np.count_nonzero(is_maybe_in) > len(found[-1]):
-            unsure = members.compress(is_maybe_in ^ is_in)
-            found.append(unsure[least_depths(frustum.weights, rows.take(unsure, axis=1))[0] >= 0])
-        return found
+        return found + survivors(members, depths, self._tolerance, frustum, rows)
 
     def _vacate(self, places: Ints) -> None:
         self._boxes[3:6, places] = -_GAP
         for level in reversed(self._levels):
             places = places // _FAN_OUT
             level[7, places] = _GAP
-
-
-def least_depths(weights: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
-    """(sets, N): for each set of six planes in `weights`, each box's depth inside its worst one."""
-    # Small products stay in cache, and BLAS does not spend longer waking threads than working.
-    sets, step = len(weights) // 6, _PRODUCT_SIZE // weights.size
-    if rows.shape[1] <= step:
-        least: NDArray[Any] = np.minimum.reduce((weights @ rows).reshape(sets, 6, rows.shape[1]), 1)
-        return least
-    starts = range(0, rows.shape[1], step)
-    return np.concatenate([least_depths(weights, rows[:, at : at + step]) for at in starts], axis=1)
 
 
 def _sort_out(weights: Floats32, clusters: Floats32) -> tuple[Ints, Ints]:

@@ -12,13 +12,13 @@ import numpy as np
 
 from meshcore import Frustum
 from meshcore.arrays import Bools, Floats, Ints
-from renderer.culling.clusters import Clusters, least_depths
+from renderer.culling.clusters import Clusters
+from renderer.culling.planes import LARGEST_SINGLE, flat_pass
 from renderer.scene.slots import Selection, as_run, blocks
 
 _ABSENT, _LOOSE, _CLUSTERED, _SET_APART = range(4)
 
 _BLOCK = 11_264
-_LARGEST_CLUSTERED = 1e18
 _FEWEST_WORTH_CLUSTERING = 2048
 # Clustering an object costs about as much as this many flat tests of it.
 _BUILD_COST = 24
@@ -89,7 +89,7 @@ class BoxIndex:
         for block in blocks(self._list(_LOOSE), _BLOCK):
             run = as_run(block)
             rows = self._rows[:, run] if isinstance(run, slice) else self._rows.take(run, axis=1)
-            found.append(block.compress(least_depths(frustum.weights, rows)[0] >= 0))
+            found += flat_pass(block, rows, frustum, self._rows)
         return np.concatenate(found) if found else np.empty(0, np.intp)
 
     def _list(self, state: int) -> Ints:
@@ -111,7 +111,7 @@ class BoxIndex:
         ):
             is_still = (self._states == _CLUSTERED) | (self._states == _LOOSE) & ~self._is_restless
             for row in self._rows[:6]:  # empty and astronomical boxes stay loose
-                is_still &= np.abs(row) < _LARGEST_CLUSTERED
+                is_still &= np.abs(row) < LARGEST_SINGLE
             still = np.flatnonzero(is_still)
             self._clusters = None  # freed first, to keep the peak low
             self._clusters = Clusters(self._rows, still) if len(still) else None

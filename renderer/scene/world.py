@@ -45,7 +45,9 @@ class World:
             with self.index.writing(run) as out:
                 self._find_world_boxes(block, run, out)
         run = as_run(moved)
-        is_shown = table.is_object[run] & ~table.hidden[run]
+        is_shown = table.is_object[run]
+        if table.hidden.is_used:
+            is_shown = is_shown & ~table.hidden[run]
         is_pixel_sized = np.zeros(len(moved), bool)
         if self.recipes.pixel_radius.is_used:
             is_pixel_sized = self.recipes.pixel_radius[table.recipe[run]] > 0

@@ -88,6 +88,25 @@ def test_clusters_give_the_reference_answer_near_and_far_from_the_origin(cluster
     assert cluster_sizes == [20_000]
 
 
+@pytest.mark.parametrize("count", [100, 5000], ids=["loose", "clustered"])
+def test_boxes_closer_to_a_plane_than_float32_can_tell_are_still_sorted_right(count):
+    rng, scene = np.random.default_rng(0), Scene()
+    is_in = rng.random(count) < 0.5
+    depths = rng.uniform(10, 9000, count)
+    # The right-hand plane is x = -z, and a cube first touches it at x = 1 - z.
+    places = np.stack((depths + 1 + np.where(is_in, -1e-5, 1e-5), 0 * depths, -depths), axis=1)
+    crowd = scene.add_many(cube_mesh(), compose(places))
+    camera = Camera.perspective((0, 0, 0), (0, 0, -1), fov=90, aspect=1, far=1e4)
+    assert_array_equal(scene.cull(camera).visible_indices(crowd), np.flatnonzero(is_in))
+
+
+def test_a_box_too_large_for_float32_is_still_culled_rightly():
+    scene, vast = Scene(), DynamicMesh(CUBE * 1e30, CUBE_INDICES)
+    scene.add(vast, compose(scale=1e20))
+    scene.add_many(cube_mesh(), in_a_row(3000))
+    assert scene.cull(view_x(-1, 1)).visible_count == 2
+
+
 def test_only_objects_that_stay_put_are_clustered(cluster_sizes):
     scene, mesh, camera = Scene(), cube_mesh(), view_x(0, 100)
     scene.add_many(mesh, in_a_row(3000))
