@@ -71,6 +71,8 @@ def main(arguments: list[str]) -> int:
     first = arguments[0] if arguments else "-"
     if first.startswith("-") and first not in ("-h", "--help", "--version"):
         arguments = ["demo", *arguments]
+    if first in ("-h", "--help"):
+        print(__doc__, flush=True)
     module, extra, packages = TASKS.get(arguments[0], ("app", "formats", None))
     if sys.platform == "linux" and arguments[0] != "audit":
         install_system_packages(for_tests=module == "pytest")

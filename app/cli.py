@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from app.errors import UsageError
-from app.output.terminal import discard_stdout, printable, tolerate_any_encoding
+from app.output.terminal import discard_stdout, prepare_streams, printable
+from app.signals import Terminated, terminating_cleanly
 
 COMMANDS = {
     "demo": "watch a mesh vanish under stale bounds, and stay under correct ones",
@@ -17,16 +18,20 @@ COMMANDS = {
 }
 
 _BAD_INPUT = 2
-# What a shell reports for a process that SIGINT or SIGPIPE ended.
+# What a shell reports for a process that SIGINT, SIGPIPE or SIGTERM ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_TERMINATED = 143
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    tolerate_any_encoding()
+    prepare_streams()
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        with terminating_cleanly():
+            status = _dispatch(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()  # A closed pipe must show here, not while the interpreter exits.
+    except Terminated:
+        return _TERMINATED
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

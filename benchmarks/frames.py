@@ -54,7 +54,7 @@ def against_panda3d() -> Iterator[Row]:
         frames(range(1))
         for rival in rivals:
             rival(range(1))
-            covered = gl.read_pixels()[..., :3].any(axis=2).sum()
+            covered = int(gl.read_pixels()[..., :3].any(axis=2).sum())
             require_same_work("covered pixels", covered, panda.ask("covered_pixels"), 0.01)
         ours, plain, cells = interleaved(frames, *rivals)
     yield Row(_WORK, ours, "Panda3D, plain graph", plain, "speed-up", 4)

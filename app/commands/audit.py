@@ -53,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
     if not (math.isfinite(args.threshold) and args.threshold >= 0):
         raise UsageError(f"--threshold must be a number from 0 up, not {args.threshold}")
     if args.html:
+        if args.html.suffix.lower() not in (".html", ".htm"):
+            raise UsageError(f"cannot write {args.html}: the page's name must end in .html")
         check_writable(args.html)
 
     from app.output.progress import progress
@@ -60,7 +62,6 @@ def run(args: argparse.Namespace) -> int:
     from app.reports.audit.run import Output, Run
     from app.reports.audit.terminal import TerminalReport
     from meshcore.audit import audit_files
-    from meshcore.audit.jobs.paths import model_files
 
     paths = args.paths or [sample_model_path()]
     engines = ENGINE_NAMES if args.engine == "all" else (args.engine,)
@@ -86,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
             executor=executor,
             backlog=backlog,
         )
-        file_count = sum(1 for _ in model_files(paths))
+        file_count = options.count_models(paths)
         with closing(reports), progress("audited", file_count, "files") as advance:
             for report in reports:
                 if report.error:

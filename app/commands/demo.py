@@ -5,6 +5,7 @@ import importlib
 
 from app.commands import options
 from app.demos import DEMOS
+from app.signals import import_uninterrupted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options.check_picture_paths(args)
+    import_uninterrupted("slimgui")
 
     import moderngl
 

@@ -1,7 +1,11 @@
 """The options, messages and exit statuses that commands share. It imports nothing heavy."""
 
 import argparse
+import os
+import sys
 import tempfile
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from app.errors import UsageError
@@ -13,6 +17,7 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths",
         nargs="*",
+        type=_not_empty,
         metavar="PATH",
         help="model files, folders and globs (default: the bundled model)",
     )
@@ -21,10 +26,22 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
 def add_root(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--root",
-        type=Path,
+        type=_folder,
         metavar="FOLDER",
         help="where a model's own files may be read from (default: the parent of its folder)",
     )
+
+
+def count_models(paths: Sequence[str | Path]) -> int:
+    """How many files `paths` name. Says so if their folders hold models that cannot be read."""
+    from meshcore.audit.jobs.paths import model_files
+
+    passed_over = Counter[str]()
+    count = sum(1 for _ in model_files(paths, passed_over))
+    if passed_over:
+        kinds = ", ".join(f"{number:,} {suffix}" for suffix, number in passed_over.most_common())
+        print(f"cullproof: not checked: {kinds}. Export them as glTF first", file=sys.stderr)
+    return count
 
 
 def check_status(*, is_incomplete: bool, vanishes: bool) -> int:
@@ -67,3 +84,15 @@ def stand_in_path(name: str) -> Path:
 def announce_stand_in(path: Path, contents: str) -> None:
     print(f"There is no display to open a window on, so this picture shows {contents}:")
     print(printable(str(path)))
+
+
+def _folder(text: str) -> Path:
+    if not os.path.isdir(text):  # noqa: PTH112 (pathlib raises on long names)
+        raise argparse.ArgumentTypeError(f"there is no folder {text!r}")
+    return Path(text)
+
+
+def _not_empty(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("a path is empty")
+    return text

@@ -47,10 +47,10 @@ def run(args: argparse.Namespace) -> int:
 
     source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
     album = reports.Album(args.pictures)
-    files = list(model_files(args.paths or [sample_model_path()]))
+    paths = args.paths or [sample_model_path()]
     outcomes = []
-    with progress("checked", len(files) * args.views, "views") as advance:
-        for file in files:
+    with progress("checked", options.count_models(paths) * args.views, "views") as advance:
+        for file in model_files(paths):
             try:
                 if not isinstance(file, str):
                     raise ModelError(file.error)

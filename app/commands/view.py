@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from app.commands import options
 from app.errors import UsageError
 from app.sample import sample_model_path
+from app.signals import import_uninterrupted
 
 if TYPE_CHECKING:
     from meshcore import Model
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
     if args.time is not None and not math.isfinite(args.time):
         raise UsageError(f"--time must be a finite number of seconds, not {args.time}")
     options.check_picture_paths(args)
+    import_uninterrupted("slimgui")
 
     import moderngl
 

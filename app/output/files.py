@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,8 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     with _draft_beside(path) as (draft, destination):
         with draft.open("xb") as stream:
             yield stream
+        if destination.exists():
+            shutil.copymode(destination, draft)
         draft.replace(destination)
 
 

@@ -14,7 +14,7 @@ from app.output.console import PlainConsole
 from app.output.files import check_writable
 from app.output.json_document import print_json
 from app.output.pictures import save_still
-from app.output.terminal import printable
+from app.output.terminal import printable, short_names
 from meshcore import Model
 from renderer import FalseCull, VerifyReport
 
@@ -33,6 +33,7 @@ class Outcome:
     skipped_draws: int = 0
     wasted_draws: int = 0
     false_culls: list[dict[str, Any]] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
 
 
 class Album:
@@ -84,7 +85,7 @@ def summarize(file: str, model: Model, report: VerifyReport, album: Album) -> Ou
         for found in report.false_culls
     ]
     counts = {name: getattr(report, name) for name in _TOTALS}
-    return Outcome(file, false_culls=false_culls, **counts)
+    return Outcome(file, false_culls=false_culls, warnings=model.warnings, **counts)
 
 
 def print_document(outcomes: list[Outcome], bounds: str, seed: int) -> None:
@@ -96,6 +97,9 @@ def print_table(outcomes: list[Outcome], bounds: str, seed: int) -> None:
     if all(outcome.error for outcome in outcomes):
         return
     console, totals = PlainConsole(), _totals(outcomes)
+    for outcome in outcomes:
+        for warning in outcome.warnings:
+            console.print(printable(f"{outcome.file}: {warning}"), style="dim", soft_wrap=True)
     rows = [(outcome, found) for outcome in outcomes for found in outcome.false_culls]
     rows.sort(key=lambda row: (row[1]["picture"] is None, -row[1]["pixels_lost"]))
     if rows:
@@ -104,15 +108,19 @@ def print_table(outcomes: list[Outcome], bounds: str, seed: int) -> None:
             table.add_column(heading, overflow="fold")
         for heading in ("Time", "Pixels lost", "Picture"):
             table.add_column(heading, justify="right", no_wrap=True)
+        files = short_names(outcome.file for outcome in outcomes)
         for outcome, found in rows[:_MOST_ROWS]:
-            file = f"{Path(outcome.file).name}: " if len(outcomes) > 1 else ""
+            file = f"{files[outcome.file]}: " if len(outcomes) > 1 else ""
             names = file + found["object"], found["clip_name"] or "(rest)"
             picture = found["picture"].name if found["picture"] else ""
             numbers = f"{found['time']:.3f} s", f"{found['pixels_lost']:,}"
             table.add_row(*map(printable, names), *numbers, picture)
         console.print(table)
         worst = rows[0][1]
-        console.print(f"\nThe worst: {printable(worst['explanation'])}")
+        reason = printable(worst["explanation"])
+        console.print(
+            f"\n{printable(worst['object'])}, in the first row, was {reason[0].lower()}{reason[1:]}"
+        )
         console.print(f"Pictures are in {printable(str(worst['picture'].parent))}", soft_wrap=True)
         console.print("--json lists every false cull, with its camera.\n")
 

@@ -20,7 +20,7 @@ from app.shell.stage import Stage
 from app.ui.painter import Size
 from renderer.gpu.context import OpenGLUnavailableError
 
-_SMALLEST_WINDOW = (320, 240)
+_SMALLEST_WINDOW = (640, 480)
 _LONGEST_STEP = 0.25  # seconds; after a stall, animation resumes where it was
 
 

@@ -57,7 +57,7 @@ def bounds(subject: Subject) -> None:
         imgui.checkbox("Never cull by distance", thing.never_distance_cull),
     )
     if subject.refusal:
-        widgets.text(f"Refused: {subject.refusal}", theme.BAD)
+        widgets.text(f"Refused: {subject.refusal.replace('_', ' ')}", theme.BAD)
     else:
         culling.bounds_rows(thing.world_bounds(), culling.source_color(thing.bounds_source))
 

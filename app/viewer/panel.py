@@ -53,7 +53,8 @@ class Panel:
             notices = culling.counted(notice_count, "notice")
             widgets.text(f"{notices} about this file: see the File tab", theme.WARNING)
         else:
-            widgets.text("S shows what rest-pose bounds would do.", theme.MUTED)
+            other = "rest-pose" if subject.thing.bounds_source.is_safe else "live"
+            widgets.text(f"S shows what {other} bounds would do.", theme.MUTED)
         self._tab = widgets.tab_bar(tabs, self._tab or next(iter(tabs)))
         with widgets.region(self._tab, -widgets.em(_FOOTER_LINES)):
             tabs[self._tab]()

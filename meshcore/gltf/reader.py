@@ -24,7 +24,15 @@ def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
 
     nodes = read_nodes(document, source)
     placed = Parts(document, accessors, meshes, source)
-    parts = [part for node in scene_nodes(document, scene) for part in placed.of_node(node)]
+    shown = scene_nodes(document, scene)
+    parts = [part for node in shown for part in placed.of_node(node)]
+    left_out = sum(node.mesh is not None for node in document.nodes)
+    left_out -= sum(document.nodes[node].mesh is not None for node in shown)
+    if scene is None and left_out and len(document.scenes) > 1:
+        source.warn(
+            f"Only the default one of its {len(document.scenes)} scenes is loaded, "
+            f"which leaves out {left_out} of its meshes."
+        )
     if not parts:
         source.warn("The scene has nothing to draw.")
     animations = Animations(document, nodes, accessors, source)

@@ -135,5 +135,5 @@ def _fit(node: int, points: Floats) -> Body:
     if size.prod() <= np.pi * radius**2 * (max(end - start, 0) + 4 / 3 * radius):
         return Box(node, size.tolist(), center.tolist())
     if start >= end:
-        return Sphere(node, radius, center + axis * (start + end) / 2)
-    return Capsule(node, radius, center + axis * start, center + axis * end)
+        return Sphere(node, radius, (center + axis * (start + end) / 2).tolist())
+    return Capsule(node, radius, (center + axis * start).tolist(), (center + axis * end).tolist())

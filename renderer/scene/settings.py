@@ -113,8 +113,10 @@ class Settings:
 
     @bounds_scale.setter
     def bounds_scale(self, scale: float) -> None:
-        if not 1 <= finite_number(scale, "bounds_scale") <= LARGEST:
-            raise ValueError(f"bounds_scale may only enlarge: use 1 to {LARGEST:g}, not {scale}")
+        if finite_number(scale, "bounds_scale") < 1:
+            raise ValueError(f"bounds_scale may only enlarge the bounds, but {scale:g} is below 1")
+        if scale > LARGEST:
+            raise ValueError(f"bounds_scale must be below {LARGEST:g}, but is {scale:g}")
         self._write(self._world.table.bounds_scale, np.array(scale, np.float64))
 
     @property

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -153,7 +154,16 @@ def test_names_stay_text_in_the_terminal(tmp_path, capsys):
 def test_the_view_command_survives_a_shell(tmp_path, capsys, clips, key):
     path = dashing(tmp_path / "my cube.glb", clips=clips)
     command = audit_json(capsys, path)[1]["files"][0]["findings"][0]["view"]
-    assert shlex.split(command) == ["cullproof", "view", path, "--clip", key, "--time", "1.0"]
+    assert shlex.split(command) == [
+        "cullproof",
+        "view",
+        path,
+        "--clip",
+        key,
+        "--time",
+        "1.0",
+        "--stale",
+    ]
 
 
 def test_a_dask_cluster_gives_the_same_document(tmp_path, capsys, monkeypatch):
@@ -201,3 +211,33 @@ def test_a_closed_pipe_is_quiet():
 def test_the_audit_imports_no_opengl():
     script = "import sys, app.cli; app.cli.main(['audit']); sys.exit('moderngl' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_the_page_cannot_overwrite_a_model(tmp_path, capsys):
+    model = dashing(tmp_path / "first.glb")
+    assert main(["audit", "--html", model, dashing(tmp_path / "second.glb")]) == 2
+    assert "must end in .html" in capsys.readouterr().err
+    assert (tmp_path / "first.glb").read_bytes().startswith(b"glTF")
+
+
+def test_what_was_not_checked_is_said(tmp_path, capsys):
+    gltf = Gltf()
+    gltf["scenes"] = [{"nodes": [gltf.show()]}, {"nodes": [gltf.show()]}]
+    gltf.save(tmp_path / "two.glb")
+    (tmp_path / "hero.FBX").write_bytes(b"")
+    assert main(["audit", str(tmp_path)]) == 0
+    output = capsys.readouterr()
+    assert "leaves out 1 of its meshes" in " ".join(output.out.split())
+    assert "not checked: 1 .fbx" in output.err
+
+
+def test_files_of_one_name_are_told_apart(tmp_path, capsys):
+    for folder in ("hero", "boss"):
+        (tmp_path / folder).mkdir()
+        dashing(tmp_path / folder / "scene.glb")
+    main(["audit", str(tmp_path)])
+    rows = capsys.readouterr().out.splitlines()[2:4]
+    assert sorted(Path(row.split()[0]).parts for row in rows) == [
+        ("boss", "scene.glb"),
+        ("hero", "scene.glb"),
+    ]

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -8,6 +9,8 @@ import pytest
 
 from app.cli import COMMANDS, main
 from app.errors import UsageError
+from app.output.files import whole_file
+from app.signals import import_uninterrupted
 from meshcore.errors import ModelError
 from renderer.gpu.context import OpenGLUnavailableError
 
@@ -108,3 +111,28 @@ def test_an_ascii_terminal_gets_escapes():
     env = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = view_in_a_process("print(chr(0x72D0))", stdout=subprocess.PIPE, env=env)
     assert (done.returncode, done.stdout.strip()) == (0, rb"\u72d0")
+
+
+def test_sigterm_leaves_no_draft_behind(view_runs, tmp_path):
+    def run(args):
+        with whole_file(tmp_path / "out.png"):
+            signal.raise_signal(signal.SIGTERM)
+
+    view_runs(run)
+    assert main(["view", "file"]) == 143
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_waits_for_a_fragile_import_to_finish(tmp_path, monkeypatch):
+    (tmp_path / "fragile.py").write_text("import signal\nsignal.raise_signal(2)\nis_whole = True")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        import_uninterrupted("fragile")
+    assert sys.modules.pop("fragile").is_whole
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX descriptors")
+@pytest.mark.parametrize("descriptor", [1, 2])
+def test_a_stream_that_is_closed_from_the_start_is_no_failure(descriptor):
+    expression = "sys.stdout.write('') + sys.stderr.write('')"
+    assert view_in_a_process(expression, preexec_fn=lambda: os.close(descriptor)).returncode == 0

@@ -55,6 +55,8 @@ def library(tmp_path, monkeypatch):
         ("s*", ["sub/A.GLB", "sub/deep/c.gltf"]),
         ("*.glb", ["b.glb", "odd[1].glb"]),
         ("sub/deep/**", ["sub/deep/c.gltf"]),
+        ("**/*.GLB", ["sub/A.GLB"]),
+        ("**/*", ["b.glb", "odd[1].glb", "sub/A.GLB", "sub/deep/c.gltf"]),
         ("odd[1].glb", ["odd[1].glb"]),
         ("sub/notes.txt", ["sub/notes.txt"]),
     ],

@@ -60,6 +60,7 @@ class Run:
             words += ["--clip", key, "--time", repr(moment.time)]
         elif clip_names:
             words.append("--rest")
+        words.append("--stale")  # cullproof's own bounds would show nothing wrong
         if self.root:
             words.append(f"--root={self.root}")
         return shlex.join(words)

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from app.output.console import PlainConsole
-from app.output.terminal import printable
+from app.output.terminal import printable, short_names
 from app.reports.audit.run import (
     COVERAGE,
     Run,
@@ -84,9 +84,10 @@ class TerminalReport:
             table.add_column(title, no_wrap=title == "Engine", max_width=_WIDEST_NAME)
         for title in ("Time", "Outside by", "Of size"):
             table.add_column(title, justify="right", no_wrap=True)
+        names = short_names(row.file for row in self._rows)
         for row in self._rows[:_MOST_FINDINGS]:
             finding, worst = row.finding, row.finding.worst
-            cells = [Path(row.file).name] * several_files
+            cells = [names[row.file]] * several_files
             cells += [ENGINES[finding.engine].title] * several_engines
             cells += [finding.name, clip_label(worst)]
             table.add_row(

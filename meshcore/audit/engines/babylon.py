@@ -119,7 +119,7 @@ def _stretch_factor(asset: Asset, frame: int | None) -> float:
         return 1.0
     linear = stretch.fixed_linear_part(asset.rest, frame)
     if linear is not None and linear.sum(axis=0).any():
-        factor = math.sqrt(3) * np.linalg.norm(linear, 2) / np.linalg.norm(linear.sum(axis=0))
+        factor = float(math.sqrt(3) * np.linalg.norm(linear, 2) / np.linalg.norm(linear.sum(0)))
     else:
         own = min(math.sqrt(3), stretch.unevenness(asset.model, frame))
         factor = own * stretch.inherited_unevenness(asset.model, frame)
