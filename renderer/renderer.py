@@ -125,7 +125,7 @@ class Renderer:
             size = self.size
             result = self._cull(scene, cull_camera or camera, cull)  # snapshot, pose, bounds, cull
             start, world, tally = perf_counter(), scene._world, Tally()
-            opaque, blended = list_draws(world, result, stage.View(camera, size).camera)
+            opaque, blended = list_draws(world, result, stage.require_camera(camera))
             with self._device.drawing("picture", size, self._background) as target:
                 painter.paint(opaque, camera, size, tally)  # upload what changed, draw
                 paint_grid(painter, overlay.grid, camera, size)

@@ -48,19 +48,24 @@ def run(args: argparse.Namespace) -> int:
     source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
     album = reports.Album(args.pictures)
     paths = args.paths or [sample_model_path()]
+
+    def check(file: str) -> reports.Outcome:
+        try:
+            model = load_model(file, root=args.root)
+        except ModelError as error:
+            return reports.Outcome(file, str(error))
+        report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)
+        return reports.summarize(file, model, report, album)
+
     outcomes = []
     with progress("checked", options.count_models(paths) * args.views, "views") as advance:
         for file in model_files(paths):
-            try:
-                if not isinstance(file, str):
-                    raise ModelError(file.error)
-                model = load_model(file, root=args.root)
-            except ModelError as error:
-                print(f"cullproof: {printable(str(error))}", file=sys.stderr)
-                outcomes.append(reports.Outcome(getattr(file, "file", str(file)), str(error)))
-                continue
-            report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)
-            outcomes.append(reports.summarize(file, model, report, album))
+            outcome = (
+                check(file) if isinstance(file, str) else reports.Outcome(file.file, file.error)
+            )
+            if outcome.error:
+                print(f"cullproof: {printable(outcome.error)}", file=sys.stderr)
+            outcomes.append(outcome)
 
     (reports.print_document if args.json else reports.print_table)(outcomes, args.bounds, args.seed)
     return options.check_status(

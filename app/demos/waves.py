@@ -8,6 +8,7 @@ import numpy as np
 
 from app.demos import shapes
 from app.demos.demo import Demo
+from app.output.wording import counted
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
 from app.shell.orbit import Orbit
@@ -158,7 +159,7 @@ class WavesDemo(Demo):
             reason = (
                 "Their flat boxes are out of view. Where a wave lifts one in, the red floor shows."
             )
-            headline = f"{culling.counted(len(self._lost), 'tile')} dropped too soon"
+            headline = f"{counted(len(self._lost), 'tile')} dropped too soon"
             widgets.verdict(headline, reason, culling.CULLED)
         elif self._measured.is_clamped:
             reason = "The shader is held to the offset it declared, so no wave can leave its box."

@@ -15,6 +15,7 @@ from app.output.files import check_writable
 from app.output.json_document import print_json
 from app.output.pictures import save_still
 from app.output.terminal import printable, short_names
+from app.output.wording import counted
 from meshcore import Model
 from renderer import FalseCull, VerifyReport
 
@@ -126,7 +127,7 @@ def print_table(outcomes: list[Outcome], bounds: str, seed: int) -> None:
 
     count = totals["false_cull_count"]
     console.print(
-        f"{count:,} false cull{'' if count == 1 else 's'} in {totals['views']:,} views "
+        f"{counted(count, 'false cull')} in {totals['views']:,} views "
         f"({bounds} bounds, seed {seed}).",
         style="bold red" if count else "bold green",
     )

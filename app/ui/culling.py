@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from app.output.wording import counted
 from app.ui import theme, widgets
 from app.ui.theme import Color
 from meshcore import Bounds
@@ -48,7 +49,3 @@ def coordinates(point: Iterable[float]) -> str:
     values = list(point)
     is_ordinary = 0.05 <= max(map(abs, values)) < 1000
     return ",  ".join(f"{value:z.2f}" if is_ordinary else f"{value:z.3g}" for value in values)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

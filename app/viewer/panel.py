@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from app.output.wording import counted
 from app.ui import culling, theme, widgets
 from app.viewer import animation_tabs, culling_tabs, overlays
 from app.viewer.cameras import Cameras
@@ -50,7 +51,7 @@ class Panel:
             "File": self._file_tab,
         }
         if notice_count:
-            notices = culling.counted(notice_count, "notice")
+            notices = counted(notice_count, "notice")
             widgets.text(f"{notices} about this file: see the File tab", theme.WARNING)
         else:
             other = "rest-pose" if subject.thing.bounds_source.is_safe else "live"

@@ -14,7 +14,7 @@ from meshcore.animation.rig import normalize_quaternions
 from meshcore.arrays import LARGEST, Floats, finite_array, finite_number, frozen
 from meshcore.geometry import boxes
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.transforms import unit_quaternion
+from meshcore.geometry.transforms import transform_points, unit_quaternion
 from meshcore.model.poses import Poses
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Pose:
         local = joint_boxes.local(self.batch.state)[..., 0]
         corners = local[:, None, :3] + local[:, None, 3:] * Bounds([-1] * 3, [1] * 3).corners()
         matrices = self.batch.node_matrices(joint_boxes.nodes)[0]
-        return frozen(corners @ matrices[:, :3, :3] + matrices[:, 3:, :3])
+        return frozen(transform_points(corners, matrices))
 
     def blend(self, other: Pose, amount: float) -> Pose:
         """A cross-fade: this pose at 0, `other` at 1. Each joint takes the shortest turn."""

@@ -50,9 +50,10 @@ class BoxIndex:
     @contextmanager
     def writing(self, slots: slice | Ints) -> Iterator[Floats]:
         """Box rows to fill, in place if they can be. `place` must follow before the next query."""
-        rows = self.boxes(slots)
-        yield rows
-        if not isinstance(slots, slice):
+        if isinstance(slots, slice):
+            yield self._rows[:6, slots]
+        else:
+            yield (rows := np.empty((6, len(slots))))
             self._rows[:6, slots] = rows
 
     def place(self, slots: slice | Ints, is_shown: Bools, is_set_apart: Bools) -> None:

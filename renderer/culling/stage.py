@@ -23,14 +23,18 @@ class View:
     def __init__(
         self, camera: Camera, viewport: tuple[int, int] | None, uses_frustum: bool = True
     ) -> None:
-        if not isinstance(camera, Camera):
-            raise TypeError(f"camera must be a Camera, not {type(camera).__name__}")
-        self.camera = camera
+        self.camera = require_camera(camera)
         self.viewport = None if viewport is None else checked_size(viewport, "viewport")
         self.uses_frustum = uses_frustum
 
     def frustum(self, pixel_radius: float) -> Frustum:
         return self.camera.frustum_for_pixels(pixel_radius, self.viewport)
+
+
+def require_camera(camera: object) -> Camera:
+    if not isinstance(camera, Camera):
+        raise TypeError(f"camera must be a Camera, not {type(camera).__name__}")
+    return camera
 
 
 def checked_size(size: tuple[int, int], name: str) -> tuple[int, int]:

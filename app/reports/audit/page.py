@@ -11,8 +11,9 @@ from string import Template
 from typing import IO
 
 from app.output.files import whole_file
+from app.output.wording import counted
 from app.reports.audit.pictures import SIZE, draw_findings
-from app.reports.audit.run import COVERAGE, Run, by_engine, counted, evidence, percent
+from app.reports.audit.run import COVERAGE, Run, by_engine, evidence, percent
 from app.reports.audit.sections import Pictures, file_section, text
 from meshcore.audit.results import FileReport
 from renderer import OpenGLUnavailableError, Renderer

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from app.output.terminal import printable
+from app.output.wording import counted
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.results import Escape, FileReport, Finding
@@ -80,10 +81,6 @@ def clip_label(escape: Escape) -> str:
     if escape.clip is None:
         return "rest pose"
     return printable(escape.clip_name or f"clip {escape.clip}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('sh') else 's'}"
 
 
 def percent(share: float) -> str:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 
 from app.output.terminal import printable
-from app.reports.audit.run import Run, by_engine, clip_label, counted, evidence, metres, percent
+from app.output.wording import counted
+from app.reports.audit.run import Run, by_engine, clip_label, evidence, metres, percent
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.results import Escape, FileReport, Finding
 

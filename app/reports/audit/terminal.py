@@ -9,12 +9,12 @@ from rich.text import Text
 
 from app.output.console import PlainConsole
 from app.output.terminal import printable, short_names
+from app.output.wording import counted
 from app.reports.audit.run import (
     COVERAGE,
     Run,
     by_engine,
     clip_label,
-    counted,
     evidence,
     metres,
     percent,
