@@ -95,3 +95,11 @@ def _frame(transforms: Floats, moving: bool) -> Callable[[int], int]:
 def _copier(source: Floats) -> Callable[[int], None]:
     destination = np.empty_like(source)
     return lambda _: np.copyto(destination, source)
+
+
+BENCHMARKS = {
+    "still": still_objects,
+    "moving": moving_objects,
+    "characters": characters,
+    "growth": growth,
+}

@@ -63,3 +63,6 @@ def against_panda3d() -> Iterator[Row]:
 
 def _renderer() -> Renderer:
     return Renderer.headless(_SIZE, samples=0, background=(0, 0, 0))
+
+
+BENCHMARKS = {"panda3d": against_panda3d, "preculled": against_preculled}

@@ -40,3 +40,6 @@ def _tracing() -> Iterator[None]:
         yield
     finally:
         tracemalloc.stop()
+
+
+BENCHMARKS = {"memory": memory}

@@ -52,3 +52,6 @@ def _edit(size: int) -> Contender:
             raise RuntimeError(f"the edit was refused: {result}")
 
     return timed(edit)
+
+
+BENCHMARKS = {"updates": updates, "edits": edits}

@@ -1,6 +1,7 @@
 """Scenes, cameras and a moderngl renderer that never culls a visible object."""
 
-from meshcore.model.bodies import Box, Capsule, Sphere, fit_bodies
+from meshcore.bounds.bodies import Box, Capsule, Sphere
+from meshcore.model.fitting import fit_bodies
 from renderer.camera import Camera
 from renderer.culling.explanation import Explanation, Verdict
 from renderer.culling.visibility import Visibility

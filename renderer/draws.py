@@ -14,8 +14,8 @@ import numpy as np
 
 from meshcore import Material, MeshSnapshot
 from meshcore.arrays import Bools, Floats, Floats32, Ints
-from meshcore.model.parts import Part
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Part
 from renderer.camera import Camera
 from renderer.culling.stage import CullResult
 from renderer.scene.assets import MeshAsset

@@ -15,7 +15,7 @@ from app.viewer.overlays import Overlays
 from app.viewer.panel import Panel
 from app.viewer.subject import Subject, opening_clip
 from meshcore import ModelError, load_model
-from meshcore.loading import MODEL_SUFFIXES
+from meshcore.formats import MODEL_SUFFIXES
 from renderer import FrameStats
 
 _TURNTABLE_SECONDS = 4.0

@@ -12,7 +12,7 @@ from meshcore.audit.rounding import Grid
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import REST
-from meshcore.model.parts import Influences, Part, Primitive, Skin
+from meshcore.parts.part import Influences, Part, Primitive, Skin
 from meshcore.proof.motion import Motion
 from meshcore.proof.skinning import Skinner
 

@@ -13,8 +13,8 @@ from meshcore.audit.asset import Asset
 from meshcore.audit.results import Escape, Outline
 from meshcore.audit.volumes import Placement
 from meshcore.model.model import REST, Model
-from meshcore.model.parts import Part
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Part
 from meshcore.proof.motion import Motion
 from meshcore.proof.search import MAX_POSES, can_split, split
 from meshcore.proof.timeline import Timeline

@@ -14,8 +14,8 @@ from meshcore.audit.escapes import Escapes
 from meshcore.audit.proofs import Proofs
 from meshcore.audit.results import FileReport, Finding, Fix
 from meshcore.errors import ModelError
+from meshcore.formats import load_model
 from meshcore.geometry.boxes import GPU_ROUNDING
-from meshcore.loading import load_model
 from meshcore.model.model import Model
 
 PathName = str | os.PathLike[str]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from meshcore.model.parts import FileFault
+from meshcore.parts.part import FileFault
 
 Point = tuple[float, ...]
 

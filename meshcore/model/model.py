@@ -12,11 +12,11 @@ from meshcore.animation.clip import Clip
 from meshcore.animation.rig import Node, Rig
 from meshcore.animation.sampler import ClipSampler
 from meshcore.arrays import Floats, Ints, finite_number, frozen
+from meshcore.bounds.joint_boxes import JointBoxes
 from meshcore.geometry.bounds import Bounds
-from meshcore.model.joint_boxes import JointBoxes
-from meshcore.model.parts import FileFault, Part
 from meshcore.model.pose import Pose
 from meshcore.model.poses import Poses
+from meshcore.parts.part import FileFault, Part
 from meshcore.proof.motion import Motion
 from meshcore.proof.proven import ClipProof, ProvenBounds
 from meshcore.proof.search import MAX_POSES

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from meshcore.arrays import Floats, frozen
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 
 if TYPE_CHECKING:
     from meshcore.model.model import Model

@@ -8,7 +8,7 @@ import numpy as np
 
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry.transforms import IDENTITY
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 from meshcore.proof.sweeps import lengths
 
 # With a few hundred poses, a block's results still fit in the processor's cache.

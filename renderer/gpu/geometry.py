@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshcore.mesh.stream import Stream
-from meshcore.model.parts import Influences, Primitive
+from meshcore.parts.part import Influences, Primitive
 from renderer.gpu.ownership import discard
 from renderer.gpu.programs import Program
 from renderer.gpu.textures import ArrayTexture

@@ -11,8 +11,9 @@ import numpy as np
 
 from meshcore import DynamicMesh, Model
 from meshcore.arrays import Floats, Ints
+from meshcore.bounds.bodies import BodySet
 from meshcore.geometry import boxes
-from meshcore.model.bodies import BodySet, fit_bodies
+from meshcore.model.fitting import fit_bodies
 from meshcore.model.following import SharedSkeleton
 from renderer.scene.assets import Asset, MeshAsset, ModelAsset
 from renderer.scene.columns import Column

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from meshcore.arrays import finite_number
-from meshcore.model.bodies import Body
+from meshcore.bounds.bodies import Body
 
 if TYPE_CHECKING:
     from renderer.scene.handles import Crowd, Thing

@@ -18,7 +18,7 @@ from app.viewer.viewer import Viewer
 from meshcore import DynamicMesh, Model, load_model
 from meshcore.animation.clip import Clip
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Part, Primitive
+from meshcore.parts.part import Part, Primitive
 from renderer import Verdict
 from tests.support.requirements import each_corpus_model
 from tests.support.screens import fox_pixels, require_opengl

@@ -12,7 +12,7 @@ from meshcore.audit.engines import ENGINES
 from meshcore.audit.inspection import audit_model
 from meshcore.audit.rounding import outward
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.parts import Part, Skin
+from meshcore.parts.part import Part, Skin
 from tests.support.rigs import CUBE, clip, primitive, random_model, skin, skinned_cube, track, turn
 
 STILL = (0, 0, 0)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from meshcore import Bounds, Model, ProvenBounds, compose
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 from meshcore.proof.motion import Motion
 from meshcore.proof.proven import proven_radii
 from meshcore.proof.search import split

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from meshcore import Model
 from meshcore.animation.clip import Track
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 from tests.support import rigs, slow_posing
 
 seeds = st.integers(0, 10_000)

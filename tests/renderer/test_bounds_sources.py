@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from meshcore import Bounds, Model, compose
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 from renderer import (
     Bodies,
     Box,

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from meshcore import DynamicMesh, Model, compose
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 from renderer import Camera, Fixed, Scene, Verdict
 from tests.support import rigs
 from tests.support.gl import view_x

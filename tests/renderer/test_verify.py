@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose, load_model
-from meshcore.model.joint_boxes import JointBoxes
+from meshcore.bounds.joint_boxes import JointBoxes
 from renderer import Fixed, Live, Scene, WholeClip, verify_model, verify_scene
 from renderer.verify.cameras import grazing_camera
 from tests.support import rigs

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from meshcore.loading import MODEL_SUFFIXES
+from meshcore.formats import MODEL_SUFFIXES
 
 
 def unavailable(reason):

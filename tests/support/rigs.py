@@ -5,7 +5,7 @@ import numpy as np
 from meshcore import Bounds, DynamicMesh, Model, compose
 from meshcore.animation.clip import Clip, Track
 from meshcore.animation.rig import Node
-from meshcore.model.parts import Influences, Part, Primitive, Skin
+from meshcore.parts.part import Influences, Part, Primitive, Skin
 
 CUBE = Bounds([-0.5] * 3, [0.5] * 3).corners()
 CUBE_INDICES = np.array(

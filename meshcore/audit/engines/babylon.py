@@ -17,7 +17,7 @@ from meshcore.audit.volumes import Placement, riding_sphere
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import Model
-from meshcore.model.parts import Influences, Part
+from meshcore.parts.part import Influences, Part
 
 _WHERE = "Run this once, after `const { meshes } = await BABYLON.ImportMeshAsync(url, scene)`."
 

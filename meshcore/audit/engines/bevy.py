@@ -8,8 +8,8 @@ from meshcore.audit.results import Fix
 from meshcore.audit.rounding import listed, outward
 from meshcore.audit.volumes import Boxes, Placement, frame_matrices
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.parts import Part
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Part
 
 _WHERE = "Apply this to the primitive's entity, once the scene has spawned."
 

@@ -12,7 +12,7 @@ from meshcore.audit.asset import Asset
 from meshcore.audit.results import Fix
 from meshcore.audit.volumes import Placement
 from meshcore.model.model import Model
-from meshcore.model.parts import Influences, Part
+from meshcore.parts.part import Influences, Part
 
 COLLAPSES = "No fixed bounds can hold this mesh, because the node they ride on is scaled to zero."
 

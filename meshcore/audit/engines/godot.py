@@ -9,8 +9,8 @@ from meshcore.audit.rounding import Grid, listed, outward
 from meshcore.audit.volumes import Boxes, Placement, frame_matrices, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.parts import Part, Skin
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Part, Skin
 from meshcore.proof.chains import Chains
 
 _LARGEST_MARGIN = 16384.0

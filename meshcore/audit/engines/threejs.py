@@ -15,7 +15,7 @@ from meshcore.audit.volumes import Placement, riding_sphere
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import Model
-from meshcore.model.parts import Part, Primitive
+from meshcore.parts.part import Part, Primitive
 from meshcore.proof.skinning import Skinner
 
 _CLASS_FLAGS = {"triangles": "isMesh", "lines": "isLine", "points": "isPoints"}

@@ -7,7 +7,7 @@ from meshcore.audit.engines.engine import COLLAPSES, Engine
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed
 from meshcore.audit.volumes import Placement, riding_box
-from meshcore.model.parts import Part
+from meshcore.parts.part import Part
 
 _TO_UNITY_AXES = (-1, 1, 1)
 

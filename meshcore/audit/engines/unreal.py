@@ -17,8 +17,8 @@ from meshcore.audit.rounding import Grid, listed
 from meshcore.audit.volumes import Boxes, Placement, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.parts import Influences, Part, Skin
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Influences, Part, Skin
 from meshcore.proof.skinning import Skinner
 
 _TO_UNREAL_AXES = [0, 2, 1]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from meshcore.audit.inspection import PathName
 from meshcore.audit.results import FileReport
-from meshcore.loading import MODEL_SUFFIXES
+from meshcore.formats import MODEL_SUFFIXES
 
 _SUFFIXES = tuple(sorted(MODEL_SUFFIXES))
 _FOREIGN_SUFFIXES = (".blend", ".dae", ".fbx", ".usd", ".usda", ".usdc", ".usdz")

@@ -1,0 +1,1 @@
+"""Boxes that hold a posed model, found without reading its vertices."""

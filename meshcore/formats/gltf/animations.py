@@ -1,0 +1,126 @@
+"""Clips (section 3.11), including KHR_animation_pointer channels on nodes and morph weights."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast, get_args
+
+import numpy as np
+
+from meshcore.animation.clip import Channel, Clip, Track
+from meshcore.animation.rig import Node
+from meshcore.arrays import Floats, frozen
+from meshcore.errors import ModelError
+from meshcore.formats.gltf import document as gltf
+from meshcore.formats.gltf.accessors import Accessors
+from meshcore.formats.places import item, located, quoted
+from meshcore.formats.source import Source
+
+_POINTER = re.compile(r"/(nodes|meshes)/(\d{1,15})/(\w+)(?:/(\d{1,15}))?")
+_TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
+# A track's keys are held as float64, and again as the pieces that playing it needs.
+_BYTES_PER_VALUE, _BYTES_PER_CURVE = 32, 1024
+
+
+@dataclass(frozen=True)
+class _Aim:
+    node: int
+    channel: Channel
+    #: The one morph target that a pointer picks, if it does.
+    target: int | None = None
+
+
+class Animations:
+    def __init__(
+        self, document: gltf.Document, nodes: Sequence[Node], accessors: Accessors, source: Source
+    ) -> None:
+        self._document = document
+        self._nodes = nodes
+        self._accessors = accessors
+        self._source = source
+        self._key_times: dict[int, Floats] = {}
+        #: For each mesh, the nodes that take their morph weights from it.
+        self._heirs: defaultdict[int, list[int]] = defaultdict(list)
+        for index, node in enumerate(document.nodes):
+            if node.mesh is not None and not node.weights:
+                self._heirs[node.mesh].append(index)
+
+    def clip(self, index: int) -> Clip:
+        entry = self._document.animations[index]
+        name = entry.name or f"animation_{index}"
+        tracks, duration = [], 0.0
+        for number, channel in enumerate(entry.channels):
+            with located(f"animations[{index}].channels[{number}]"):
+                sampler = item(entry.samplers, channel.sampler, "samplers")
+                times = self._times(sampler.input)
+                aims = self._aims(channel, name)
+                if len(times) and (aims or channel.target.extensions.pointer):
+                    duration = max(duration, float(times[-1]))
+                    tracks += [self._track(aim, sampler, times) for aim in aims]
+        return Clip(name, duration, tuple(tracks))
+
+    def _aims(self, channel: gltf.Channel, clip_name: str) -> list[_Aim]:
+        kind, index, path, element = "nodes", channel.target.node, channel.target.path, None
+        if pointer := channel.target.extensions.pointer:
+            if not (match := _POINTER.fullmatch(pointer.pointer)):
+                return self._ignore(clip_name)
+            kind, index, path = match[1], int(match[2]), match[3]
+            element = None if match[4] is None else int(match[4])
+        if index is None:
+            return []
+        if path != "weights" and (path not in get_args(Channel) or kind == "meshes"):
+            return self._ignore(clip_name)
+        if path != "weights" and element is not None:
+            raise ModelError(f"a pointer must animate a whole {path}, not one component")
+        if kind == "meshes":
+            item(self._document.meshes, index, "meshes")
+            self._source.budget.allocate(_BYTES_PER_CURVE * len(self._heirs[index]))
+        else:
+            item(self._nodes, index, "nodes")
+        nodes = self._heirs[index] if kind == "meshes" else [index]
+        # Exporters leave weight channels on nodes whose targets they have stripped.
+        movable = (node for node in nodes if path != "weights" or self._nodes[node].weights)
+        return [_Aim(node, cast(Channel, path), element) for node in movable]
+
+    def _ignore(self, clip_name: str) -> list[_Aim]:
+        self._source.warn(
+            f"The clip {quoted(clip_name)} also animates something other than transforms and "
+            "morph weights, which is ignored."
+        )
+        return []
+
+    def _times(self, index: int) -> Floats:
+        if index not in self._key_times:
+            with located("key times"):
+                stored = self._accessors.floats(index, "SCALAR")
+                self._source.budget.allocate(_BYTES_PER_VALUE * len(stored))
+                times = stored[:, 0].astype(np.float64)
+                if len(backward := np.flatnonzero(np.diff(times) < 0)):
+                    key = backward[0] + 1
+                    raise ModelError(
+                        f"accessors[{index}]: they go backwards at key {key}, from "
+                        f"{times[key - 1]:g} s to {times[key]:g} s"
+                    )
+            self._key_times[index] = frozen(times)
+        return self._key_times[index]
+
+    def _track(self, aim: _Aim, sampler: gltf.AnimationSampler, times: Floats) -> Track:
+        with located("key values"):
+            stored = self._accessors.floats(sampler.output, _TYPES[aim.channel])
+        width, curves = stored.shape[1], 1
+        if aim.channel == "weights":
+            target_count = len(self._nodes[aim.node].weights)
+            if aim.target is not None and aim.target >= target_count:
+                raise ModelError(f"nodes[{aim.node}] has no morph target {aim.target}")
+            width = curves = target_count if aim.target is None else 1
+        per_key = (3, width) if sampler.interpolation == "CUBICSPLINE" else (width,)
+        if stored.size != (expected := len(times) * int(np.prod(per_key))):
+            raise ModelError(
+                f"accessors[{sampler.output}] has {len(stored):,} elements, but {len(times):,} "
+                f"{sampler.interpolation} keys of {aim.channel} for nodes[{aim.node}] need "
+                f"{expected // stored.shape[1]:,}"
+            )
+        self._source.budget.allocate(_BYTES_PER_VALUE * stored.size + _BYTES_PER_CURVE * curves)
+        values = frozen(stored.reshape(-1, *per_key).astype(np.float64))
+        return Track(aim.node, aim.channel, sampler.interpolation, times, values, aim.target or 0)

@@ -1,0 +1,269 @@
+"""The parts of a glTF document that cullproof reads. References are checked where followed."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, field
+
+from meshcore.animation.clip import Interpolation
+from meshcore.formats.limits import LARGEST_VALUE
+
+Size = Annotated[int, Meta(ge=0, le=2**53)]
+Number = Annotated[float, Meta(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
+Vector2 = tuple[Number, Number]
+Vector3 = tuple[Number, Number, Number]
+Color = Annotated[tuple[Number, ...], Meta(min_length=3, max_length=4)]
+
+
+class Struct(msgspec.Struct, rename="camel", frozen=True):
+    pass
+
+
+class Named(Struct, frozen=True):
+    given_name: str | int | float = field(default="", name="name")
+
+    @property
+    def name(self) -> str:
+        return str(self.given_name)
+
+
+class Buffer(Struct, frozen=True):
+    byte_length: Size = 0
+    uri: str = ""
+
+
+class MeshoptView(Struct, frozen=True):
+    buffer: Size
+    byte_length: Size
+    byte_stride: Size
+    count: Size
+    mode: str
+    byte_offset: Size = 0
+    filter: str = "NONE"
+
+
+class ViewExtensions(Struct, frozen=True):
+    meshopt_ext: MeshoptView | None = field(default=None, name="EXT_meshopt_compression")
+    meshopt_khr: MeshoptView | None = field(default=None, name="KHR_meshopt_compression")
+
+
+class BufferView(Struct, frozen=True):
+    buffer: Size
+    byte_length: Size
+    byte_offset: Size = 0
+    byte_stride: Size = 0
+    extensions: ViewExtensions = ViewExtensions()
+
+
+class SparseValues(Struct, frozen=True):
+    buffer_view: Size
+    byte_offset: Size = 0
+
+
+class SparseIndices(Struct, frozen=True):
+    buffer_view: Size
+    component_type: Size
+    byte_offset: Size = 0
+
+
+class Sparse(Struct, frozen=True):
+    count: Size
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Struct, frozen=True):
+    component_type: Size
+    count: Size
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    buffer_view: Size | None = None
+    byte_offset: Size = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+    #: Never trusted, so nonsense here is a fault to report and not an error.
+    min: Any = None
+    max: Any = None
+
+
+class Draco(Struct, frozen=True):
+    buffer_view: Size
+    attributes: dict[str, Size]
+
+
+class PrimitiveExtensions(Struct, frozen=True):
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
+
+
+class Primitive(Struct, frozen=True):
+    attributes: dict[str, int] = {}
+    indices: Size | None = None
+    material: Size | None = None
+    mode: Annotated[int, Meta(ge=0, le=6)] = 4
+    targets: tuple[dict[str, int], ...] = ()
+    extensions: PrimitiveExtensions = PrimitiveExtensions()
+    extras: Any = None
+
+
+class Mesh(Named, frozen=True):
+    primitives: tuple[Primitive, ...] = ()
+    weights: tuple[Number, ...] = ()
+    extras: Any = None
+
+
+class Instancing(Struct, frozen=True):
+    attributes: dict[str, Size] = {}
+
+
+class NodeExtensions(Struct, frozen=True):
+    instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
+
+
+class Node(Named, frozen=True):
+    children: tuple[Size, ...] = ()
+    mesh: Size | None = None
+    skin: Size | None = None
+    matrix: Annotated[tuple[Number, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: Vector3 = (0.0, 0.0, 0.0)
+    rotation: tuple[Number, Number, Number, Number] = (0.0, 0.0, 0.0, 1.0)
+    scale: Vector3 = (1.0, 1.0, 1.0)
+    weights: tuple[Number, ...] = ()
+    extensions: NodeExtensions = NodeExtensions()
+
+
+class Scene(Named, frozen=True):
+    nodes: tuple[Size, ...] = ()
+
+
+class Skin(Struct, frozen=True):
+    joints: tuple[Size, ...] = ()
+    inverse_bind_matrices: Size | None = None
+    skeleton: int | None = None
+
+
+class Pointer(Struct, frozen=True):
+    pointer: str
+
+
+class TargetExtensions(Struct, frozen=True):
+    pointer: Pointer | None = field(default=None, name="KHR_animation_pointer")
+
+
+class Target(Struct, frozen=True):
+    path: str
+    node: Size | None = None
+    extensions: TargetExtensions = TargetExtensions()
+
+
+class Channel(Struct, frozen=True):
+    sampler: Size
+    target: Target
+
+
+class AnimationSampler(Struct, frozen=True):
+    input: Size
+    output: Size
+    interpolation: Interpolation = "LINEAR"
+
+
+class Animation(Named, frozen=True):
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[AnimationSampler, ...] = ()
+
+
+class TextureTransform(Struct, frozen=True):
+    offset: Vector2 = (0.0, 0.0)
+    rotation: Number = 0.0
+    scale: Vector2 = (1.0, 1.0)
+    tex_coord: int | None = None
+
+
+class TextureInfoExtensions(Struct, frozen=True):
+    transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
+
+
+class TextureInfo(Struct, frozen=True):
+    index: int = -1
+    tex_coord: int = 0
+    extensions: TextureInfoExtensions = TextureInfoExtensions()
+
+
+class MetallicRoughness(Struct, frozen=True):
+    color: Color = field(default=(1.0, 1.0, 1.0, 1.0), name="baseColorFactor")
+    texture: TextureInfo | None = field(default=None, name="baseColorTexture")
+
+
+class SpecularGlossiness(Struct, frozen=True):
+    color: Color = field(default=(1.0, 1.0, 1.0, 1.0), name="diffuseFactor")
+    texture: TextureInfo | None = field(default=None, name="diffuseTexture")
+
+
+class MaterialExtensions(Struct, frozen=True):
+    unlit: Any = field(default=None, name="KHR_materials_unlit")
+    specular_glossiness: SpecularGlossiness | None = field(
+        default=None, name="KHR_materials_pbrSpecularGlossiness"
+    )
+
+
+class Material(Named, frozen=True):
+    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    alpha_mode: str = "OPAQUE"
+    alpha_cutoff: Number = 0.5
+    double_sided: bool = False
+    extensions: MaterialExtensions = MaterialExtensions()
+
+
+class ImageChoice(Struct, frozen=True):
+    source: int | None = None
+
+
+class TextureExtensions(Struct, frozen=True):
+    webp: ImageChoice = field(default=ImageChoice(), name="EXT_texture_webp")
+
+
+class Texture(Struct, frozen=True):
+    source: int | None = None
+    sampler: int | None = None
+    extensions: TextureExtensions = TextureExtensions()
+
+
+class Sampler(Struct, frozen=True):
+    mag_filter: int = 0
+    wrap_s: int = 0
+    wrap_t: int = 0
+
+
+class Image(Struct, frozen=True):
+    uri: str = ""
+    buffer_view: int | None = None
+
+
+class VrmMaterial(Struct, frozen=True):
+    shader: str = ""
+    float_properties: dict[str, Any] = {}
+    texture_properties: dict[str, int] = {}
+
+
+class Vrm0(Struct, frozen=True):
+    material_properties: tuple[VrmMaterial, ...] = ()
+
+
+class DocumentExtensions(Struct, frozen=True):
+    vrm: Vrm0 = field(default=Vrm0(), name="VRM")
+
+
+class Document(Struct, frozen=True):
+    accessors: tuple[Accessor, ...] = ()
+    animations: tuple[Animation, ...] = ()
+    buffers: tuple[Buffer, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    images: tuple[Image, ...] = ()
+    materials: tuple[Material, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+    scene: Size = 0
+    scenes: tuple[Scene, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    textures: tuple[Texture, ...] = ()
+    extensions_required: tuple[str, ...] = ()
+    extensions: DocumentExtensions = DocumentExtensions()

@@ -1,0 +1,198 @@
+"""One mesh primitive: its geometry, skin weights and morph targets (section 3.7)."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshcore.arrays import Floats32, Ints, frozen
+from meshcore.errors import ModelError
+from meshcore.formats.gltf import document as gltf
+from meshcore.formats.gltf import topology
+from meshcore.formats.gltf.accessors import Accessors, with_count
+from meshcore.formats.gltf.buffers import Buffers
+from meshcore.formats.gltf.compression import DracoMesh, decode_draco, should_decode
+from meshcore.formats.gltf.faults import declared_bounds
+from meshcore.formats.gltf.materials import Materials
+from meshcore.formats.places import located, quoted
+from meshcore.formats.source import Source
+from meshcore.geometry.bounds import Bounds
+from meshcore.mesh.dynamic import DynamicMesh
+from meshcore.parts.part import Influences, Primitive
+
+_JOINT_SET = re.compile(r"(?:JOINTS|WEIGHTS)_(\d{1,9})")
+_ANY_VECTOR = "SCALAR", "VEC2", "VEC3", "VEC4"
+# Joints, weights, stored weights and bindings.
+_BYTES_PER_INFLUENCE = 4 + 8 + 4 + 8
+# The objects that describe a target, however few vertices it has.
+_BYTES_PER_TARGET = 1024
+# What early VRM exporters write for an attribute that a target lacks.
+_ABSENT = -1
+_NO_OFFSETS = Bounds((0, 0, 0), (0, 0, 0))
+
+
+class Primitives:
+    def __init__(
+        self, accessors: Accessors, buffers: Buffers, materials: Materials, source: Source
+    ) -> None:
+        self._accessors = accessors
+        self._buffers = buffers
+        self._materials = materials
+        self._source = source
+        # In avatars, each material's primitive commonly has all the vertices and all the targets.
+        self._targets: dict[tuple[int, tuple[int, ...]], Floats32] = {}
+
+    def read(self, entry: gltf.Primitive, target_count: int, label: str) -> Primitive | None:
+        """None if there is nothing to draw. `label` names the primitive in warnings."""
+        if "POSITION" not in entry.attributes:
+            return None
+        attributes = _Attributes(entry, self._draco(entry), self._accessors)
+        if attributes.count == 0:
+            return None
+        # Positions, normals, colours and UVs are copied into the mesh.
+        self._source.budget.allocate(12 * attributes.count * min(len(entry.attributes), 4))
+        kind, indices = topology.unrolled(*self._indices(entry, attributes))
+        if len(indices) == 0:
+            return None
+
+        surface = self._materials.surface(entry.material)
+        material, uvs = surface.material, attributes.optional(surface.uv_attribute, "VEC2")
+        if uvs is None and material.texture:
+            self._source.warn(f"{label}: its texture is left out, as it has no UVs for it.")
+            material = replace(material, texture=None)
+        mesh = DynamicMesh(
+            attributes.floats("POSITION", "VEC3"),
+            indices,
+            normals=attributes.optional("NORMAL", "VEC3"),
+            colors=attributes.colors(),
+            uvs=None if uvs is None else surface.baked(uvs),
+            topology=kind,
+        ).active
+
+        self._source.budget.allocate(_BYTES_PER_TARGET * target_count)
+        targets = [*entry.targets, *[{}] * (target_count - len(entry.targets))]
+        positions = tuple(target.get("POSITION", _ABSENT) for target in targets)
+        normals = tuple(target.get("NORMAL", _ABSENT) for target in targets)
+        has_normals = mesh.normals is not None and any(index != _ABSENT for index in normals)
+        self._check_all(entry)
+        return Primitive(
+            mesh,
+            material,
+            self._influences(entry, attributes),
+            morph_positions=self._offsets(positions, attributes.count) if targets else None,
+            morph_normals=self._offsets(normals, attributes.count) if has_normals else None,
+            declared_bounds=self._declared(entry.attributes["POSITION"]),
+            declared_morph_bounds=tuple(
+                _NO_OFFSETS if index == _ABSENT else self._declared(index) for index in positions
+            ),
+        )
+
+    def _check_all(self, entry: gltf.Primitive) -> None:
+        """Other engines also read tangents and spare UV sets, so NaN there is a fault too."""
+        groups = {f"targets[{number}].": target for number, target in enumerate(entry.targets)}
+        for prefix, attributes in ({"": entry.attributes} | groups).items():
+            for name, index in attributes.items():
+                if index != _ABSENT:
+                    with located(prefix + (name if name.isidentifier() else quoted(name))):
+                        self._accessors.check(index)
+
+    def _declared(self, index: int) -> Bounds | None:
+        return declared_bounds(self._accessors.describe(index))
+
+    def _draco(self, entry: gltf.Primitive) -> DracoMesh | None:
+        draco = entry.extensions.draco
+        has_fallback = (
+            self._accessors.describe(entry.attributes["POSITION"]).buffer_view is not None
+        )
+        if draco is None or not should_decode("DracoPy", has_fallback=has_fallback):
+            return None
+        if "POSITION" not in draco.attributes and not has_fallback:
+            raise ModelError("its Draco data has no POSITION")
+        return decode_draco(self._buffers.view(draco.buffer_view), draco, self._source.budget)
+
+    def _indices(self, entry: gltf.Primitive, attributes: "_Attributes") -> tuple[int, Ints]:
+        mode, indices = entry.mode, None
+        if attributes.draco and attributes.draco.faces is not None:
+            mode, indices = topology.TRIANGLES, attributes.draco.faces.ravel()
+        elif entry.indices is not None:
+            with located("indices"):
+                indices = self._accessors.integers(entry.indices, "SCALAR")[:, 0]
+        count = attributes.count if indices is None else len(indices)
+        is_list = mode in (topology.POINTS, topology.LINES, topology.TRIANGLES)
+        self._source.budget.allocate(count * (8 if is_list else 24))
+        return mode, np.arange(count, dtype=np.uint32) if indices is None else indices
+
+    def _influences(self, entry: gltf.Primitive, attributes: "_Attributes") -> Influences | None:
+        matches = (_JOINT_SET.fullmatch(name) for name in entry.attributes)
+        sets = sorted({match[1] for match in matches if match}, key=int)
+        if not sets:
+            return None
+        self._source.budget.allocate(attributes.count * 4 * len(sets) * _BYTES_PER_INFLUENCE)
+        joints, weights = [], []
+        for number in sets:
+            names = f"JOINTS_{number}", f"WEIGHTS_{number}"
+            if not all(name in entry.attributes for name in names):
+                raise ModelError(f"it has only one of {' and '.join(names)}")
+            joints.append(attributes.integers(names[0], *_ANY_VECTOR))
+            weights.append(attributes.floats(names[1], *_ANY_VECTOR))
+            if joints[-1].shape != weights[-1].shape:
+                raise ModelError(f"{' and '.join(names)} have different types")
+        return Influences.normalized(np.hstack(joints), np.hstack(weights))
+
+    def _offsets(self, accessors: tuple[int, ...], vertex_count: int) -> Floats32:
+        """(targets, vertices, 3)."""
+        key = vertex_count, accessors
+        if key not in self._targets:
+            with located("targets"):
+                self._source.budget.allocate(12 * len(accessors) * vertex_count)
+            offsets = np.zeros((len(accessors), vertex_count, 3), np.float32)
+            for target, index in enumerate(accessors):
+                if index != _ABSENT:
+                    with located(f"targets[{target}]"):
+                        values = self._accessors.floats(index, "VEC3")
+                        offsets[target] = with_count(values, vertex_count, "POSITION")
+            self._targets[key] = frozen(offsets)
+        return self._targets[key]
+
+
+class _Attributes:
+    """A primitive's vertex attributes, from its Draco stream or else its accessors."""
+
+    def __init__(
+        self, entry: gltf.Primitive, draco: DracoMesh | None, accessors: Accessors
+    ) -> None:
+        self.draco = draco
+        self._indices = entry.attributes
+        self._decoded = draco.attributes if draco else {}
+        self._accessors = accessors
+        # Draco may split vertices, so its count overrules the accessor's.
+        decoded = self._decoded.get("POSITION")
+        with located("POSITION"):
+            self.count = len(accessors.stored(self._indices["POSITION"], "VEC3", decoded=decoded))
+
+    def floats(self, name: str, *types: str) -> Floats32:
+        with located(name):
+            index, decoded = self._indices[name], self._decoded.get(name)
+            return self._per_vertex(self._accessors.floats(index, *types, decoded=decoded))
+
+    def integers(self, name: str, *types: str) -> Ints:
+        with located(name):
+            index, decoded = self._indices[name], self._decoded.get(name)
+            return self._per_vertex(self._accessors.integers(index, *types, decoded=decoded))
+
+    def optional(self, name: str, *types: str) -> Floats32 | None:
+        return self.floats(name, *types) if name in self._indices else None
+
+    def colors(self) -> Floats32 | None:
+        colors = self.optional("COLOR_0", "VEC3", "VEC4")
+        if colors is None:
+            return None
+        # Integer colours can only be fractions, even where the exporter forgot to say so.
+        accessor = self._accessors.describe(self._indices["COLOR_0"])
+        full_scale = {5121: 255, 5123: 65535}.get(accessor.component_type)
+        return colors / np.float32(full_scale) if full_scale and not accessor.normalized else colors
+
+    def _per_vertex(self, values: NDArray[Any]) -> NDArray[Any]:
+        return with_count(values, self.count, "POSITION")

@@ -1,6 +1,0 @@
-"""From a path to a `Model`: what every file format shares, and the formats without animation."""
-
-from meshcore.loading.detect import MODEL_SUFFIXES
-from meshcore.loading.load import load_model
-
-__all__ = ["MODEL_SUFFIXES", "load_model"]

@@ -1,0 +1,136 @@
+"""What a model is made of. Loaders check a file and build these, and they never change."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from meshcore.arrays import Floats, Floats32, Ints, frozen
+from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.transforms import IDENTITY
+from meshcore.mesh.snapshot import MeshSnapshot
+from meshcore.parts.material import Material
+
+_VERTICES_PER_PIECE = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Influences:
+    """Which joints move each vertex: (V, K) arrays, with the slots in the file's order."""
+
+    #: Indices into a skin's joints. A slot with no weight may hold anything.
+    joints: Ints
+    #: Never negative, and each row sums to 1. The shader and the bounds both use these.
+    weights: Floats
+    #: The weights as the file has them, for predicting what other engines do.
+    stored_weights: Floats32
+
+    @classmethod
+    def normalized(cls, joints: Ints, stored_weights: Floats32) -> "Influences":
+        """Negative weights become zero, and a vertex with no weight follows its first joint."""
+        weights = np.maximum(stored_weights, 0, dtype=np.float64)
+        weights[~weights.any(axis=1), 0] = 1.0
+        weights /= weights.sum(axis=1, keepdims=True)
+        return cls(frozen(joints.astype(np.int32)), frozen(weights), frozen(stored_weights.copy()))
+
+    @cached_property
+    def used_joints(self) -> Ints:
+        """The joints that move at least one vertex, in ascending order."""
+        return frozen(np.unique(self.joints[self.weights > 0]))
+
+    @cached_property
+    def bindings(self) -> Ints:
+        """`joints`, renumbered as indices into `used_joints`. A slot with no weight holds 0."""
+        return frozen(np.where(self.weights > 0, self.used_joints.searchsorted(self.joints), 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Geometry with one material: the unit that is drawn, bounded and culled."""
+
+    mesh: MeshSnapshot
+    material: Material = field(default_factory=Material)
+    influences: Influences | None = None
+    #: (T, V, 3) offsets, one set per morph target of the node.
+    morph_positions: Floats32 | None = None
+    morph_normals: Floats32 | None = None
+    #: The file's own min and max of the positions and of each target, in the units of
+    #: `mesh.vertices`. Other engines trust them; cullproof never does.
+    declared_bounds: Bounds | None = None
+    declared_morph_bounds: tuple[Bounds | None, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    joints: Ints  # (J,) node indices
+    inverse_binds: Floats  # (J, 4, 4)
+    skeleton: int | None = None  # the node that the file names as the skeleton's root
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One primitive on one node.
+
+    A part hangs from one or more *bindings*, each an offset matrix followed by a node's matrix. A
+    skinned part blends one binding per joint that it uses, and ignores its own node's transform. A
+    rigid part has one binding per copy, and appears once under each.
+    """
+
+    name: str
+    node: int
+    primitive: Primitive
+    #: Indices into the file's meshes, and into that mesh's primitives.
+    mesh_index: int = 0
+    primitive_index: int = 0
+    #: Set only if the primitive has influences.
+    skin: Skin | None = None
+    #: (K, 4, 4), from EXT_mesh_gpu_instancing; never together with a skin.
+    copies: Floats | None = None
+
+    @property
+    def influences(self) -> Influences | None:
+        """The primitive's influences, if this part is skinned by them."""
+        return self.primitive.influences if self.skin else None
+
+    @property
+    def copy_count(self) -> int:
+        return 1 if self.copies is None else len(self.copies)
+
+    def in_pieces(self) -> Iterator["Part"]:
+        """The same geometry, as parts with few enough copies each to pose all their vertices."""
+        if self.copies is None:
+            yield self
+            return
+        step = max(_VERTICES_PER_PIECE // self.primitive.mesh.vertex_count, 1)
+        for first in range(0, len(self.copies), step):
+            yield replace(self, copies=self.copies[first : first + step])
+
+    @cached_property
+    def binding_nodes(self) -> Ints:
+        if self.skin and self.influences:
+            return frozen(self.skin.joints[self.influences.used_joints])
+        return frozen(np.full(self.copy_count, self.node))
+
+    @cached_property
+    def binding_offsets(self) -> Floats:
+        """(bindings, 4, 4): from the primitive's space into each binding node's."""
+        if self.skin and self.influences:
+            return frozen(self.skin.inverse_binds[self.influences.used_joints])
+        return IDENTITY[None] if self.copies is None else self.copies
+
+
+FaultKind = Literal[
+    "wrong-min-max", "negative-weights", "zero-weights", "unnormalized-weights", "stray-vertices"
+]
+
+
+@dataclass(frozen=True)
+class FileFault:
+    """Something in a file that cullproof corrects for, but that breaks bounds in other engines."""
+
+    kind: FaultKind
+    message: str
+    mesh: int
+    primitive: int

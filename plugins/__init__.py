@@ -1,0 +1,1 @@
+"""The plug-ins for other engines, which `cullproof plugin` writes out."""
