@@ -10,9 +10,9 @@ from pyrr import matrix44
 
 from meshcore import Frustum
 from meshcore.arrays import Floats, finite_array, finite_number, frozen
+from meshcore.geometry.rounding import GPU_DRIFT
 from meshcore.geometry.transforms import checked_transform
 
-_GPU_DRIFT = 4e-7
 _UNNOTICED = 3e-5  # in clip space: an eighth of a pixel, in a picture 8,192 wide
 
 
@@ -125,12 +125,12 @@ class Camera:
         telephoto one it need not be, so there the planes lean outward by as much.
         """
         frustum, lens = Frustum.from_matrix(view_projection), self._projection
-        if _GPU_DRIFT * np.abs(lens[:3, :2]).max() < _UNNOTICED * abs(lens[2, 3]):
+        if GPU_DRIFT * np.abs(lens[:3, :2]).max() < _UNNOTICED * abs(lens[2, 3]):
             return frustum
         forward, near = -self.axes[2], frustum.planes[4]
         reach_behind = max(float(near[:3] @ self._eye + near[3]), 0.0)
         distance = np.append(forward, 2 * reach_behind - forward @ self._eye)
-        return Frustum(frustum.planes + _GPU_DRIFT * distance)
+        return Frustum(frustum.planes + GPU_DRIFT * distance)
 
     def __repr__(self) -> str:
         return f"Camera.from_matrices({self._view.tolist()}, {self._projection.tolist()})"

@@ -15,7 +15,7 @@ from meshcore.audit.proofs import Proofs
 from meshcore.audit.results import FileReport, Finding, Fix
 from meshcore.errors import ModelError
 from meshcore.formats import load_model
-from meshcore.geometry.boxes import GPU_ROUNDING
+from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.model.model import Model
 
 PathName = str | os.PathLike[str]

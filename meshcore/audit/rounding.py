@@ -7,7 +7,7 @@ import numpy as np
 from meshcore.arrays import Floats
 from meshcore.audit.results import Point
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.boxes import GPU_ROUNDING
+from meshcore.geometry.rounding import GPU_ROUNDING
 
 # Engines chain their matrices in float32, and use quantised quaternions as they come.
 _ENGINE_ERROR = 1e-3

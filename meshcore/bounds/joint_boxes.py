@@ -14,6 +14,7 @@ import numpy as np
 from meshcore.animation.rig import Rig
 from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.geometry import boxes
+from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.parts.part import Part
 
 
@@ -73,7 +74,7 @@ class JointBoxes:
         result = np.empty((len(self.starts) - 1, 6, state.shape[1]))
         for parts, members in self._merges:
             result[parts] = boxes.from_corners(low[members].min(axis=1), high[members].max(axis=1))
-        result[:, 3:] += boxes.GPU_ROUNDING * result[:, 3:].max(axis=1, keepdims=True)
+        result[:, 3:] += GPU_ROUNDING * result[:, 3:].max(axis=1, keepdims=True)
         return result
 
 
@@ -103,7 +104,7 @@ def _measure(part: Part) -> Floats:
 
     # The GPU works on coordinates of this size, however small the joint's own box is.
     magnitudes = np.abs(layers).max(axis=(1, 2)) * np.abs(offsets[:, :3, :3]).sum(axis=1).max()
-    result[:, 3:] += boxes.GPU_ROUNDING * (magnitudes + np.abs(result[:, :3]).max(axis=1)[:, None])
+    result[:, 3:] += GPU_ROUNDING * (magnitudes + np.abs(result[:, :3]).max(axis=1)[:, None])
     return result if influences else boxes.union(result)[None]
 
 

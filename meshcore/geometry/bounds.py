@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from meshcore.arrays import Floats, as_numbers, finite_array, frozen, per_axis_lengths
 from meshcore.geometry.extremes import extremes
+from meshcore.geometry.rounding import BOUNDS_ROUNDING
 from meshcore.geometry.transforms import checked_transform
 
 # Covers the float64 rounding of a four-term sum, ours and the caller's.
-_ROUNDING = 8 * np.finfo(np.float64).eps
 _CORNER_BITS = (np.arange(8)[:, None] >> np.arange(3) & 1).astype(bool)
 
 
@@ -84,7 +84,7 @@ class Bounds:
         if self.is_empty:
             return 0.0
         reach = np.abs(self._corners - self.center).max(axis=0)
-        return float(np.linalg.norm(reach) * (1 + _ROUNDING))
+        return float(np.linalg.norm(reach) * (1 + BOUNDS_ROUNDING))
 
     def corners(self) -> Floats:
         """(8, 3), where bit `axis` of a row's index picks the maximum; (0, 3) if empty."""
@@ -124,7 +124,7 @@ class Bounds:
             return self
         terms = self._corners[:, :, None] * affine[:3, :3]
         move = affine[3, :3]
-        slack = _ROUNDING * (np.abs(terms).max(axis=0).sum(axis=0) + np.abs(move))
+        slack = BOUNDS_ROUNDING * (np.abs(terms).max(axis=0).sum(axis=0) + np.abs(move))
         low, high = terms.min(axis=0).sum(axis=0), terms.max(axis=0).sum(axis=0)
         return self._unchecked(np.array((low + move - slack, high + move + slack)))
 

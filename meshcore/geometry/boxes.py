@@ -8,11 +8,7 @@ import numpy as np
 
 from meshcore.arrays import Floats
 from meshcore.geometry.bounds import Bounds
-
-#: What float32 vertex arithmetic on a GPU can add, as a share of the values it works with.
-GPU_ROUNDING = 2e-6
-#: The same for float64 on the CPU, with room for long chains of matrices.
-CPU_ROUNDING = 1e-14
+from meshcore.geometry.rounding import CPU_ROUNDING
 
 
 def from_corners(low: Floats, high: Floats) -> Floats:

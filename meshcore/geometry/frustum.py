@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from meshcore.arrays import Bools, Floats, as_numbers, finite_array, frozen
 from meshcore.geometry import boxes as box_rows
 from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.rounding import PLANE_SLACK
 
 PLANE_NAMES = ("left", "right", "bottom", "top", "near", "far")
 
@@ -16,7 +17,6 @@ _CLIP_PLANES = np.array(
     [[1, 0, 0, 1], [-1, 0, 0, 1], [0, 1, 0, 1], [0, -1, 0, 1], [0, 0, 1, 1], [0, 0, -1, 1]], float
 )
 _OPEN_PLANE = (0.0, 0.0, 0.0, 1e30)  # everything is far inside it
-_SLACK = 1e-12  # relative; lets a box that only touches a plane survive float64 rounding
 _BLOCK = 8192  # boxes per product, so that the temporaries stay in cache
 
 
@@ -36,7 +36,9 @@ class Frustum:
         normals, offsets = planes[:, :3], planes[:, 3:]
         #: (6, 7): times a box's (centre, half size, 1), how far inside its deepest corner is.
         self.weights = frozen(
-            np.concatenate((normals, np.abs(normals), offsets + _SLACK * np.abs(offsets)), axis=1)
+            np.concatenate(
+                (normals, np.abs(normals), offsets + PLANE_SLACK * np.abs(offsets)), axis=1
+            )
         )
 
     @classmethod
@@ -83,7 +85,7 @@ class Frustum:
             lows, highs = (np.array(side[block].T, np.float64, order="C") for side in (low, high))
             with np.errstate(invalid="ignore", over="ignore"):
                 rows = box_rows.from_corners(lows, highs)
-                rows[3:] += _SLACK * np.abs(rows[:3])
+                rows[3:] += PLANE_SLACK * np.abs(rows[:3])
                 is_outside = (self.depths(rows) < 0).any(axis=0)
             result[block] = ~(is_outside | (lows > highs).any(axis=0))
         return result

@@ -88,6 +88,8 @@ class Part:
     skin: Skin | None = None
     #: (K, 4, 4), from EXT_mesh_gpu_instancing; never together with a skin.
     copies: Floats | None = None
+    #: The file hides it, with KHR_node_visibility. A scene draws it only when asked to.
+    is_hidden: bool = False
 
     @property
     def influences(self) -> Influences | None:

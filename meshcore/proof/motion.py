@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from meshcore.arrays import Floats, Ints
-from meshcore.geometry.boxes import CPU_ROUNDING
+from meshcore.geometry.rounding import CPU_ROUNDING
 from meshcore.proof import sweeps
 from meshcore.proof.chains import Chains
 from meshcore.proof.skinning import Skinner

@@ -9,7 +9,7 @@ import numpy as np
 
 from meshcore.arrays import Floats, frozen
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.boxes import GPU_ROUNDING
+from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.proof.motion import Motion
 from meshcore.proof.search import MAX_POSES, search
 

@@ -9,7 +9,7 @@ from meshcore.animation import curves
 from meshcore.animation.clip import Track
 from meshcore.animation.rig import Rig
 from meshcore.arrays import Floats, Ints
-from meshcore.geometry.boxes import CPU_ROUNDING
+from meshcore.geometry.rounding import CPU_ROUNDING
 from meshcore.proof.sweeps import ROTATION_DIAMETER, lengths
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from meshcore import Bounds
 from meshcore.geometry import boxes
 from meshcore.geometry.frustum import PLANE_NAMES
+from meshcore.geometry.rounding import GPU_ROUNDING
 from renderer.culling.stage import CullResult
 from renderer.scene.handles import Thing
 from renderer.scene.sources import BoundsSource, Live, WholeClip
@@ -103,7 +104,7 @@ def explain(world: World, result: CullResult, thing: Thing, part: int | None) ->
     bounds = boxes.to_bounds(own_box[:, 0])
     real = Bounds.from_vertices(world.exact_vertices(slot, part, view.camera))
     overshoot = bounds.overshoot(real)
-    noise = boxes.GPU_ROUNDING * bounds.diagonal + 1e-12 * np.abs(bounds.center).max()
+    noise = GPU_ROUNDING * bounds.diagonal + 1e-12 * np.abs(bounds.center).max()
     facts = {
         "source": source,
         "bounds": bounds,

@@ -11,6 +11,7 @@ import numpy as np
 from meshcore import DynamicMesh, Model
 from meshcore.arrays import Floats
 from meshcore.geometry import boxes
+from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.model.model import REST
 from meshcore.model.poses import Poses
 
@@ -66,7 +67,7 @@ class ModelAsset:
                 # The GPU skins coordinates of this size, however small the part itself is.
                 reach = np.abs(part.primitive.mesh.bounds.corners()).max()
                 reach *= np.abs(self.rest.palette(part)[:, :, :3]).max()
-                box[3:] += boxes.GPU_ROUNDING * (4 * box[3:].max() + reach)
+                box[3:] += GPU_ROUNDING * (4 * box[3:].max() + reach)
             self._clip_boxes[clip] = rows
         return self._clip_boxes[clip]
 

@@ -13,6 +13,7 @@ from meshcore import DynamicMesh, Model
 from meshcore.arrays import Floats, Ints
 from meshcore.bounds.bodies import BodySet
 from meshcore.geometry import boxes
+from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.model.fitting import fit_bodies
 from meshcore.model.following import SharedSkeleton
 from renderer.scene.assets import Asset, MeshAsset, ModelAsset
@@ -66,7 +67,7 @@ class Recipe:
     def grown_by_displacement(self, rows: Floats) -> Floats:
         if (displacement := self.look.displacement) is None:
             return rows
-        reach = displacement.axis_limits * (1 + boxes.GPU_ROUNDING)
+        reach = displacement.axis_limits * (1 + GPU_ROUNDING)
         return rows + np.concatenate((np.zeros(3), reach))[:, None]
 
 
@@ -191,7 +192,7 @@ class Recipes:
             box = boxes.from_bounds(
                 asset.drawable.initial_bounds if is_fixed else asset.snapshot.bounds
             )
-            box[3:] += boxes.GPU_ROUNDING * (np.abs(box[:3]) + box[3:])
+            box[3:] += GPU_ROUNDING * (np.abs(box[:3]) + box[3:])
             self.box[recipe_id] = recipe.grown_by_displacement(box)[:, 0]
 
 
