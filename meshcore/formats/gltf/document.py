@@ -2,29 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-import msgspec
 from msgspec import Meta, field
 
 from meshcore.animation.clip import Interpolation
-from meshcore.formats.limits import LARGEST_VALUE
-
-Size = Annotated[int, Meta(ge=0, le=2**53)]
-Number = Annotated[float, Meta(ge=-LARGEST_VALUE, le=LARGEST_VALUE)]
-Vector2 = tuple[Number, Number]
-Vector3 = tuple[Number, Number, Number]
-Color = Annotated[tuple[Number, ...], Meta(min_length=3, max_length=4)]
-
-
-class Struct(msgspec.Struct, rename="camel", frozen=True):
-    pass
-
-
-class Named(Struct, frozen=True):
-    given_name: str | int | float = field(default="", name="name")
-
-    @property
-    def name(self) -> str:
-        return str(self.given_name)
+from meshcore.formats.gltf.material_structs import Image, Material, Sampler, Texture, Vrm0
+from meshcore.formats.gltf.structs import Named, Number, Size, Struct, Vector3
 
 
 class Buffer(Struct, frozen=True):
@@ -168,83 +150,6 @@ class AnimationSampler(Struct, frozen=True):
 class Animation(Named, frozen=True):
     channels: tuple[Channel, ...] = ()
     samplers: tuple[AnimationSampler, ...] = ()
-
-
-class TextureTransform(Struct, frozen=True):
-    offset: Vector2 = (0.0, 0.0)
-    rotation: Number = 0.0
-    scale: Vector2 = (1.0, 1.0)
-    tex_coord: int | None = None
-
-
-class TextureInfoExtensions(Struct, frozen=True):
-    transform: TextureTransform = field(default=TextureTransform(), name="KHR_texture_transform")
-
-
-class TextureInfo(Struct, frozen=True):
-    index: int = -1
-    tex_coord: int = 0
-    extensions: TextureInfoExtensions = TextureInfoExtensions()
-
-
-class MetallicRoughness(Struct, frozen=True):
-    color: Color = field(default=(1.0, 1.0, 1.0, 1.0), name="baseColorFactor")
-    texture: TextureInfo | None = field(default=None, name="baseColorTexture")
-
-
-class SpecularGlossiness(Struct, frozen=True):
-    color: Color = field(default=(1.0, 1.0, 1.0, 1.0), name="diffuseFactor")
-    texture: TextureInfo | None = field(default=None, name="diffuseTexture")
-
-
-class MaterialExtensions(Struct, frozen=True):
-    unlit: Any = field(default=None, name="KHR_materials_unlit")
-    specular_glossiness: SpecularGlossiness | None = field(
-        default=None, name="KHR_materials_pbrSpecularGlossiness"
-    )
-
-
-class Material(Named, frozen=True):
-    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
-    alpha_mode: str = "OPAQUE"
-    alpha_cutoff: Number = 0.5
-    double_sided: bool = False
-    extensions: MaterialExtensions = MaterialExtensions()
-
-
-class ImageChoice(Struct, frozen=True):
-    source: int | None = None
-
-
-class TextureExtensions(Struct, frozen=True):
-    webp: ImageChoice = field(default=ImageChoice(), name="EXT_texture_webp")
-
-
-class Texture(Struct, frozen=True):
-    source: int | None = None
-    sampler: int | None = None
-    extensions: TextureExtensions = TextureExtensions()
-
-
-class Sampler(Struct, frozen=True):
-    mag_filter: int = 0
-    wrap_s: int = 0
-    wrap_t: int = 0
-
-
-class Image(Struct, frozen=True):
-    uri: str = ""
-    buffer_view: int | None = None
-
-
-class VrmMaterial(Struct, frozen=True):
-    shader: str = ""
-    float_properties: dict[str, Any] = {}
-    texture_properties: dict[str, int] = {}
-
-
-class Vrm0(Struct, frozen=True):
-    material_properties: tuple[VrmMaterial, ...] = ()
 
 
 class DocumentExtensions(Struct, frozen=True):

@@ -7,8 +7,9 @@ import numpy as np
 
 from meshcore.arrays import Floats, Floats32
 from meshcore.errors import ModelError
-from meshcore.formats.gltf import document as gltf
+from meshcore.formats.gltf import material_structs as gltf
 from meshcore.formats.gltf.buffers import Buffers
+from meshcore.formats.gltf.document import Document
 from meshcore.formats.images import checked_image
 from meshcore.formats.places import item, located, quoted
 from meshcore.formats.source import Source
@@ -41,7 +42,7 @@ class Surface:
 
 
 class Materials:
-    def __init__(self, document: gltf.Document, buffers: Buffers, source: Source) -> None:
+    def __init__(self, document: Document, buffers: Buffers, source: Source) -> None:
         self._document = document
         self._buffers = buffers
         self._source = source
