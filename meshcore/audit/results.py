@@ -17,6 +17,18 @@ class Fix:
     code: str
     #: The numbers in `code`, in the engine's space, axes and units. None if culling is turned off.
     values: Mapping[str, Point | float | None]
+    #: What the bounds are set on, by names and never by node numbers, so that it is the same after
+    #: a re-export. Unique within a file and engine: findings that share one fix share its target.
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class RecordedFix:
+    """A fix as portable data: the `target` and `values` of a `Fix` that a user has applied."""
+
+    engine: str
+    target: str
+    values: Mapping[str, Point | float | None]
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,10 @@ class Finding:
     #: The engine's bounds at the worst moment.
     outline: Outline = field(repr=False)
     fix: Fix
+    #: In an engine that measures its bounds from the first pose drawn: the name and the index of
+    #: the clip whose first frame that must be. None if the mesh escapes its rest-pose bounds.
+    first_drawn: str | None = None
+    first_drawn_clip: int | None = None
 
     @property
     def worst(self) -> Escape:
@@ -63,14 +79,38 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class UntestedMesh:
+    """A skinned or morphed primitive that no clip moves, so that nothing shows it to be safe."""
+
+    node: int
+    mesh: int
+    primitive: int
+    name: str
+    #: A phrase to follow the name, such as "is skinned, but no clip moves its joints".
+    reason: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An engine would not import the file at all."""
+
+    engine: str
+    #: A sentence that names the cause, such as an extension that the file requires.
+    reason: str
+
+
+@dataclass(frozen=True)
 class FileReport:
     file: str
     #: Why the file could not be audited, starting with its name. If set, the rest is empty.
     error: str | None = None
-    #: Worst first. An engine that was asked about and has none is safe.
+    #: Worst first.
     findings: tuple[Finding, ...] = ()
     faults: tuple[FileFault, ...] = ()
     warnings: tuple[str, ...] = ()
     rest_diagonal: float = 0.0
     part_count: int = 0
     clip_names: tuple[str, ...] = ()
+    #: While there are any, the file is not known to be safe in any engine.
+    not_tested: tuple[UntestedMesh, ...] = ()
+    refusals: tuple[Refusal, ...] = ()
