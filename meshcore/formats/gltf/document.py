@@ -77,7 +77,7 @@ class PrimitiveExtensions(Struct, frozen=True):
 
 
 class Primitive(Struct, frozen=True):
-    attributes: dict[str, int] = {}
+    attributes: dict[str, int] = field(default_factory=dict)
     indices: Size | None = None
     material: Size | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
@@ -93,7 +93,7 @@ class Mesh(Named, frozen=True):
 
 
 class Instancing(Struct, frozen=True):
-    attributes: dict[str, Size] = {}
+    attributes: dict[str, Size] = field(default_factory=dict)
 
 
 class NodeExtensions(Struct, frozen=True):

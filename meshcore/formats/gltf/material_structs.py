@@ -76,8 +76,8 @@ class Image(Struct, frozen=True):
 
 class VrmMaterial(Struct, frozen=True):
     shader: str = ""
-    float_properties: dict[str, Any] = {}
-    texture_properties: dict[str, int] = {}
+    float_properties: dict[str, Any] = field(default_factory=dict)
+    texture_properties: dict[str, int] = field(default_factory=dict)
 
 
 class Vrm0(Struct, frozen=True):
