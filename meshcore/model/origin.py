@@ -1,0 +1,33 @@
+"""What a model remembers of the files that it came from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FileFormat = Literal["gltf", "fbx", "obj", "ply", "stl"]
+
+
+@dataclass(frozen=True)
+class ForeignClip:
+    """A clip that `Model.with_clips` took from another file."""
+
+    #: Its index in `model.clips`.
+    index: int
+    #: The file that it came from, as given to `load_model`.
+    path: str
+    #: Its name in that file. The model may know it by another.
+    name: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file behind a model. A model built in code has `Origin()`."""
+
+    format: FileFormat | None = None
+    #: As given to `load_model`.
+    path: str | None = None
+    #: A glTF file's `extensionsRequired` and `extensionsUsed`.
+    required_extensions: tuple[str, ...] = ()
+    used_extensions: tuple[str, ...] = ()
+    #: The length of the file's unit. The model itself is in metres already.
+    metres_per_unit: float = 1.0
+    foreign_clips: tuple[ForeignClip, ...] = ()
