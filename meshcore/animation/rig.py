@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from meshcore.animation.clip import Channel
-from meshcore.arrays import Floats, Ints, frozen
+from meshcore.arrays import Bools, Floats, Ints, frozen
 from meshcore.geometry.transforms import rotation_rows
 
 _COMPONENTS = {"translation": range(3), "rotation": range(3, 7), "scale": range(7, 10)}
@@ -61,6 +61,27 @@ class Rig:
         normalize_quaternions(self.rotations(rest))
         #: The rest pose's state, (channels, 1).
         self.rest: Floats = frozen(rest)
+
+        # In depth-first order a branch is one run, which makes a joint mask two comparisons.
+        sizes, firsts = np.ones(count, np.intp), np.zeros(count, np.intp)
+        for node in order[::-1].tolist():
+            if (parent := self.nodes[node].parent) is not None:
+                sizes[parent] += sizes[node]
+        free: dict[int | None, int] = {None: 0}
+        for node in order.tolist():
+            firsts[node] = free[self.nodes[node].parent]
+            free[self.nodes[node].parent] += sizes[node]
+            free[node] = firsts[node] + 1
+        self._branches = np.array([[*firsts, 0], [*(firsts + sizes), count]])
+        self._row_ranks = np.concatenate(
+            (np.tile(firsts[order], _TRS_WIDTH), np.repeat(firsts, weight_counts))
+        )[:, None]
+
+    def rows_under(self, nodes: Ints) -> Bools:
+        """(channels, N): the rows of each node and of those beneath it. -1 gives every row."""
+        first, stop = self._branches[:, nodes]
+        is_under: Bools = (first <= self._row_ranks) & (self._row_ranks < stop)
+        return is_under
 
     def rows(self, node: int, channel: Channel) -> Ints:
         """The rows of a state that hold one channel of one node."""

@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from meshcore.animation.blending import Layer, blended
 from meshcore.animation.clip import Clip
 from meshcore.animation.rig import Node, Rig
 from meshcore.animation.sampler import ClipSampler
-from meshcore.arrays import Floats, Ints, finite_number, frozen
+from meshcore.arrays import Floats, Ints, finite_array, finite_number, frozen
 from meshcore.bounds.joint_boxes import JointBoxes
 from meshcore.geometry.bounds import Bounds
 from meshcore.model.pose import Pose
 from meshcore.model.poses import Poses
+from meshcore.model.root_motion import travel, travelling_node, without_travel
 from meshcore.parts.part import FileFault, Part
 from meshcore.proof.motion import Motion
 from meshcore.proof.proven import ClipProof, ProvenBounds
@@ -67,16 +70,61 @@ class Model:
         times = self.clip_times(clips, np.array([finite_number(time, "time")]), loop=loop)
         return Pose(self.poses(clips, times), (None if index == REST else index, float(times[0])))
 
-    def poses(self, clips: Ints | int, times: Floats) -> Poses:
-        """One pose per time, unchecked. `clips` is a clip index or `REST`, or one per time."""
-        distinct = np.unique(clips).tolist()
-        if len(distinct) == 1:
-            return Poses(self, self._sample(distinct[0], times))
-        state = np.empty((len(self.rig.rest), len(times)))
-        for clip in distinct:
-            members = np.flatnonzero(clips == clip)
-            state[:, members] = self._sample(clip, times[members])
+    def poses(self, clips: Ints | int, times: Floats, layers: Sequence[Layer] = ()) -> Poses:
+        """One pose per time, unchecked. `clips` is a clip index or `REST`, or one per time.
+
+        Each of `layers` is mixed over the pose so far, as `Pose.blend` would.
+        """
+        return self.poses_from_states(self._states(clips, times), layers)
+
+    def poses_from_states(self, state: Floats, layers: Sequence[Layer] = ()) -> Poses:
+        """As `poses`, but starting from hand-set states: (channels, N), as `Rig` defines them."""
+        for clips, times, weights, under in layers:
+            if weights.any():
+                state = blended(self.rig, state, self._states(clips, times), weights, under)
         return Poses(self, state)
+
+    def root_motion(
+        self,
+        clip: ClipKey,
+        start: ArrayLike,
+        end: ArrayLike,
+        *,
+        loop: bool = False,
+        root: int | str | None = None,
+        vertical: bool = False,
+    ) -> Floats:
+        """(3,): how far a clip carries the model from `start` to `end` seconds, in model space.
+
+        With `loop`, times run on past the clip's end and each lap adds its travel. Arrays of times
+        give (..., 3). `root` names the node to follow; by default it is the highest one that moves
+        the body. Rise and fall are left out unless `vertical` is set.
+        """
+        index, node = self.clip_index(clip), self._root(root)
+        named = {"start": start, "end": end}
+        ends = [finite_array(time, name, np.shape(time)) for name, time in named.items()]
+        times = np.array(np.broadcast_arrays(*ends))
+        duration = self.durations[index]
+        if node is None or duration == 0:
+            return frozen(np.zeros((*times.shape[1:], 3)))
+        laps, times = np.divmod(times, duration) if loop else (0 * times, times.clip(0, duration))
+        moves = travel(self, index, node, np.append(times, duration), vertical=vertical)
+        before, after = moves[:-1].reshape(*times.shape, 3)
+        return frozen(after - before + (laps[1] - laps[0])[..., None] * moves[-1])
+
+    def in_place(self, *, root: int | str | None = None, vertical: bool = False) -> Model:
+        """A new model whose clips stay on the spot: each has its `root_motion` taken out.
+
+        Moving it by `root_motion(clip, 0, time)` of this model puts it back where it was.
+        """
+        clips = self.clips
+        if (node := self._root(root)) is not None:
+            clips = tuple(
+                without_travel(self, index, node, vertical=vertical) for index in range(len(clips))
+            )
+        return Model(
+            self.name, self.nodes, self.parts, clips, warnings=self.warnings, faults=self.faults
+        )
 
     def clip_times(self, clips: Ints, times: Floats, *, loop: bool) -> Floats:
         """`times` brought within their clips, by clamping or wrapping."""
@@ -159,6 +207,23 @@ class Model:
         known = f"its {kind}s are {listed}{more}" if names else f"it has no {kind}s"
         shown = key.item() if isinstance(key, np.generic) else key
         raise ValueError(f"{self.name} has no {kind} {shown!r}; {known}")
+
+    def _root(self, root: int | str | None) -> int | None:
+        return self._travelling_node if root is None else self.node_index(root)
+
+    @cached_property
+    def _travelling_node(self) -> int | None:
+        return travelling_node(self)
+
+    def _states(self, clips: Ints | int, times: Floats) -> Floats:
+        distinct = np.unique(clips).tolist()
+        if len(distinct) == 1:
+            return self._sample(distinct[0], times)
+        state = np.empty((len(self.rig.rest), len(times)))
+        for clip in distinct:
+            members = np.flatnonzero(clips == clip)
+            state[:, members] = self._sample(clip, times[members])
+        return state
 
     def _sample(self, clip: int, times: Floats) -> Floats:
         if clip == REST:

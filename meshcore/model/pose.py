@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.animation import curves
-from meshcore.animation.rig import normalize_quaternions
+from meshcore.animation.blending import WHOLE_BODY, blended
 from meshcore.arrays import LARGEST, Floats, finite_array, finite_number, frozen
 from meshcore.geometry import boxes
 from meshcore.geometry.bounds import Bounds
@@ -71,19 +70,18 @@ class Pose:
         matrices = self.batch.node_matrices(joint_boxes.nodes)[0]
         return frozen(transform_points(corners, matrices))
 
-    def blend(self, other: Pose, amount: float) -> Pose:
-        """A cross-fade: this pose at 0, `other` at 1. Each joint takes the shortest turn."""
+    def blend(self, other: Pose, amount: float, under: int | str | None = None) -> Pose:
+        """A cross-fade: this pose at 0, `other` at 1. Each joint takes the shortest turn.
+
+        With `under`, only that node, those beneath it and their morph weights blend.
+        """
         if not isinstance(other, Pose) or other.model is not self.model:
             raise ValueError("only poses of the same model can be blended")
         if not 0 <= finite_number(amount, "amount") <= 1:
             raise ValueError(f"amount must be from 0 to 1, not {amount}")
-        rig = self.model.rig
-        start, end = self.batch.state.copy(), other.batch.state.copy()
-        for side in (start, end):
-            normalize_quaternions(rig.rotations(side))
-        state = start + (end - start) * amount
-        arcs = curves.arcs(rig.rotations(start), rig.rotations(end))
-        rig.rotations(state)[:] = curves.along_arcs(arcs, amount)
+        branch = WHOLE_BODY if under is None else self.model.node_index(under)
+        start, end = self.batch.state, other.batch.state
+        state = blended(self.model.rig, start, end, np.array([amount], float), np.array([branch]))
         return Pose(Poses(self.model, state))
 
     def with_joint(

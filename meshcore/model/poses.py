@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.arrays import Floats, frozen
+from meshcore.arrays import Floats, Ints, frozen
+from meshcore.geometry import boxes
 from meshcore.geometry.transforms import transform_points
 from meshcore.parts.part import Part
 
@@ -37,6 +38,18 @@ class Poses:
     def part_boxes(self) -> Floats:
         """(parts, 6, N) box rows that contain every vertex of each part."""
         return frozen(self.model.joint_boxes.of_parts(self.state, self.matrices))
+
+    @cached_property
+    def box(self) -> Floats:
+        """(6, N) box rows that contain every part."""
+        return frozen(boxes.union(self.part_boxes))
+
+    def take(self, columns: Ints | slice) -> Poses:
+        """The poses in these columns, keeping whatever is already computed."""
+        taken = Poses(self.model, self.state[:, columns])
+        for name in vars(self).keys() & {"matrices", "part_boxes", "box"}:
+            setattr(taken, name, frozen(getattr(self, name)[..., columns]))
+        return taken
 
     def node_matrices(self, nodes: ArrayLike) -> Floats:
         """(N, K, 4, 4): the matrices into model space of K nodes."""

@@ -1,0 +1,1 @@
+"""The hot loops: arrays in, arrays out, with every rounding pad passed in."""
