@@ -16,6 +16,7 @@ from meshcore.animation.sampler import ClipSampler
 from meshcore.arrays import Floats, Ints, finite_array, finite_number, frozen
 from meshcore.bounds.joint_boxes import JointBoxes
 from meshcore.geometry.bounds import Bounds
+from meshcore.model.origin import Origin
 from meshcore.model.pose import Pose
 from meshcore.model.poses import Poses
 from meshcore.model.root_motion import travel, travelling_node, without_travel
@@ -46,6 +47,7 @@ class Model:
         *,
         warnings: Sequence[str] = (),
         faults: Sequence[FileFault] = (),
+        origin: Origin | None = None,
     ) -> None:
         self.name = name
         self.rig = Rig(nodes)
@@ -55,6 +57,8 @@ class Model:
         #: What the loader had to leave out or correct, as sentences.
         self.warnings = tuple(warnings)
         self.faults = tuple(faults)
+        #: The file that the model came from, and its format.
+        self.origin = origin or Origin()
         #: Each clip's duration, then 0 for `REST`.
         self.durations: Floats = frozen(np.array([*(clip.duration for clip in self.clips), 0.0]))
         self._samplers: dict[int, ClipSampler] = {}
@@ -123,7 +127,13 @@ class Model:
                 without_travel(self, index, node, vertical=vertical) for index in range(len(clips))
             )
         return Model(
-            self.name, self.nodes, self.parts, clips, warnings=self.warnings, faults=self.faults
+            self.name,
+            self.nodes,
+            self.parts,
+            clips,
+            warnings=self.warnings,
+            faults=self.faults,
+            origin=self.origin,
         )
 
     def clip_times(self, clips: Ints, times: Floats, *, loop: bool) -> Floats:
