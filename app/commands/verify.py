@@ -12,6 +12,7 @@ from app.sample import sample_model_path
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_paths(parser)
+    options.add_clips(parser)
     parser.add_argument(
         "--bounds",
         default="live",
@@ -48,10 +49,11 @@ def run(args: argparse.Namespace) -> int:
     source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
     album = reports.Album(args.pictures)
     paths = args.paths or [sample_model_path()]
+    clip_files = options.load_clip_files(args.clips, args.root)
 
     def check(file: str) -> reports.Outcome:
         try:
-            model = load_model(file, root=args.root)
+            model = options.with_fitting_clips(load_model(file, root=args.root), clip_files)
         except ModelError as error:
             return reports.Outcome(file, str(error))
         report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from meshcore.errors import ModelError
 from meshcore.formats.detect import detect_format
-from meshcore.formats.places import located
-from meshcore.formats.reach import check_reach
+from meshcore.formats.messages import located
+from meshcore.formats.overflow import check_overflow
 from meshcore.formats.source import Source
 from meshcore.model.model import Model
 
@@ -27,7 +27,7 @@ def load_model(
             model = _read(Source(Path(path), None if root is None else Path(root)), scene)
         except MemoryError:
             raise ModelError("there is not enough memory to load it") from None
-        check_reach(model)
+        check_overflow(model)
     return model
 
 

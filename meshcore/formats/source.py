@@ -1,4 +1,4 @@
-"""The only code that reads a model's files, and so the keeper of the root rule."""
+"""Reading a model and the files that it refers to, which must lie beneath one root folder."""
 
 import base64
 import os
@@ -10,7 +10,7 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from meshcore.errors import ModelError
 from meshcore.formats import limits
-from meshcore.formats.places import located, quoted
+from meshcore.formats.messages import located, quoted
 
 # A scheme has two letters or more, since one letter is a Windows drive. Two leading slashes name
 # a host, which Windows would contact just to resolve the path.

@@ -10,7 +10,7 @@ from meshcore.errors import ModelError
 from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.document import Accessor, Document, Sparse
 from meshcore.formats.limits import Budget
-from meshcore.formats.places import item, located
+from meshcore.formats.messages import item, located
 
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 # MAT2 and MAT3, whose columns are padded, hold nothing that we read.

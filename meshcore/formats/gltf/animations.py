@@ -14,7 +14,7 @@ from meshcore.arrays import Floats, frozen
 from meshcore.errors import ModelError
 from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf.accessors import Accessors
-from meshcore.formats.places import item, located, quoted
+from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 
 _POINTER = re.compile(r"/(nodes|meshes)/(\d{1,15})/(\w+)(?:/(\d{1,15}))?")

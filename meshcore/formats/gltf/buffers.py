@@ -3,7 +3,7 @@
 from meshcore.errors import ModelError
 from meshcore.formats.gltf.compression import decode_meshopt, should_decode
 from meshcore.formats.gltf.document import BufferView, Document, MeshoptView
-from meshcore.formats.places import item, located
+from meshcore.formats.messages import item, located
 from meshcore.formats.source import Source
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.gltf.document import Document
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.formats.text import decode_text
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")

@@ -171,4 +171,6 @@ class Document(Struct, frozen=True):
     skins: tuple[Skin, ...] = ()
     textures: tuple[Texture, ...] = ()
     extensions_required: tuple[str, ...] = ()
+    #: Only passed on, so nonsense here is no error.
+    extensions_used: Any = None
     extensions: DocumentExtensions = DocumentExtensions()

@@ -4,7 +4,7 @@ import re
 
 from meshcore.errors import ModelError
 from meshcore.formats.gltf.document import Document
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.formats.source import Source
 
 _SUPPORTED = frozenset(

@@ -11,7 +11,7 @@ from meshcore.formats.gltf import material_structs as gltf
 from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.document import Document
 from meshcore.formats.images import checked_image
-from meshcore.formats.places import item, located, quoted
+from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 from meshcore.parts.material import AlphaMode, Material, Texture, Wrap
 

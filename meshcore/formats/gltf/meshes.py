@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from meshcore.formats.gltf import faults
 from meshcore.formats.gltf.document import Document, Mesh
 from meshcore.formats.gltf.primitives import Primitives
-from meshcore.formats.places import located, quoted
+from meshcore.formats.messages import located, quoted
 from meshcore.formats.source import Source
 from meshcore.parts.part import FaultKind, FileFault, Primitive
 

@@ -11,7 +11,7 @@ from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf.meshes import target_count, target_names
-from meshcore.formats.places import item, located, quoted
+from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 from meshcore.geometry.transforms import IDENTITY, decompose
 
@@ -25,6 +25,7 @@ def read_nodes(document: gltf.Document, source: Source) -> list[Node]:
     parents = _parents(document)
     names = [target_names(mesh) for mesh in document.meshes]
     counts = [target_count(mesh) for mesh in document.meshes]
+    counts_in_clips = {} if document.meshes else _target_counts_in_clips(document)
     nodes = []
     for index, entry in enumerate(document.nodes):
         with located(f"nodes[{index}]"):
@@ -38,8 +39,25 @@ def read_nodes(document: gltf.Document, source: Source) -> list[Node]:
                 weights = (entry.weights or mesh.weights)[:count]
                 weights += (0.0,) * (count - len(weights))
                 node = replace(node, weights=weights, target_names=names[entry.mesh])
+            elif count := counts_in_clips.get(index, 0):
+                source.budget.allocate(_BYTES_PER_WEIGHT * count)
+                node = replace(node, weights=(0.0,) * count)
         nodes.append(node)
     return nodes
+
+
+def _target_counts_in_clips(document: gltf.Document) -> dict[int, int]:
+    """How many morph weights the clips drive on each node, for a file that holds only clips."""
+    counts = {}
+    for animation in document.animations:
+        for channel in animation.channels:
+            if channel.target.path == "weights" and channel.target.node is not None:
+                sampler = item(animation.samplers, channel.sampler, "samplers")
+                keys = item(document.accessors, sampler.input, "accessors").count
+                keys *= 3 if sampler.interpolation == "CUBICSPLINE" else 1
+                values = item(document.accessors, sampler.output, "accessors").count
+                counts[channel.target.node] = values // max(keys, 1)
+    return counts
 
 
 def scene_nodes(document: gltf.Document, scene: int | str | None) -> list[int]:

@@ -11,7 +11,7 @@ from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf.accessors import Accessors, with_count
 from meshcore.formats.gltf.meshes import Meshes
 from meshcore.formats.gltf.nodes import affine
-from meshcore.formats.places import item, located, quoted
+from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 from meshcore.geometry.transforms import IDENTITY, compose
 from meshcore.parts.part import Influences, Part, Skin

@@ -16,7 +16,7 @@ from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.compression import DracoMesh, decode_draco, should_decode
 from meshcore.formats.gltf.faults import declared_bounds
 from meshcore.formats.gltf.materials import Materials
-from meshcore.formats.places import located, quoted
+from meshcore.formats.messages import located, quoted
 from meshcore.formats.source import Source
 from meshcore.geometry.bounds import Bounds
 from meshcore.mesh.dynamic import DynamicMesh

@@ -12,6 +12,7 @@ from meshcore.formats.gltf.parts import Parts
 from meshcore.formats.gltf.primitives import Primitives
 from meshcore.formats.source import Source
 from meshcore.model.model import Model
+from meshcore.model.origin import Origin
 
 
 def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
@@ -38,4 +39,14 @@ def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
     animations = Animations(document, nodes, accessors, source)
     clips = [animations.clip(index) for index in range(len(document.animations))]
     faults = meshes.report_faults({part.primitive for part in parts if part.skin})
-    return Model(source.path.name, nodes, parts, clips, warnings=source.warnings, faults=faults)
+    used = document.extensions_used if isinstance(document.extensions_used, list) else ()
+    origin = Origin("gltf", str(source.path), document.extensions_required, tuple(map(str, used)))
+    return Model(
+        source.path.name,
+        nodes,
+        parts,
+        clips,
+        warnings=source.warnings,
+        faults=faults,
+        origin=origin,
+    )

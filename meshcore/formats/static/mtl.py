@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from meshcore.errors import ModelError
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.formats.source import Source
 from meshcore.formats.static.shapes import Textures, parse_numbers, read_named_file
 from meshcore.formats.text import decode_lines

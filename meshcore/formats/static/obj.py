@@ -10,7 +10,7 @@ import numpy as np
 
 from meshcore.arrays import Ints
 from meshcore.errors import ModelError
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.formats.source import Source
 from meshcore.formats.static.mtl import MaterialLibrary
 from meshcore.formats.static.shapes import Shape, fan, parse_numbers, through_trimesh

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from meshcore.errors import ModelError
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.formats.static.shapes import fan, parse_numbers
 from meshcore.formats.text import decode_lines
 

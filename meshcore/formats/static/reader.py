@@ -1,12 +1,14 @@
 """From a static file to a model with one node for each shape."""
 
+from typing import cast
+
 import numpy as np
 
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats
 from meshcore.errors import ModelError
 from meshcore.formats import limits
-from meshcore.formats.places import located, quoted
+from meshcore.formats.messages import located, quoted
 from meshcore.formats.source import Source
 from meshcore.formats.static.obj import read_obj
 from meshcore.formats.static.ply import read_ply
@@ -14,6 +16,7 @@ from meshcore.formats.static.shapes import Shape, trimesh_loader
 from meshcore.formats.static.stl import read_stl
 from meshcore.mesh.dynamic import DynamicMesh
 from meshcore.model.model import Model
+from meshcore.model.origin import FileFormat, Origin
 from meshcore.parts.part import Part, Primitive
 
 _READERS = {"OBJ": read_obj, "PLY": read_ply, "STL": read_stl}
@@ -34,7 +37,8 @@ def read_static(file_format: str, data: bytes, source: Source) -> Model:
         with located(quoted(name)):
             parts.append(Part(name, index, _primitive(shape), mesh_index=index))
     nodes = [Node(part.name) for part in parts]
-    return Model(source.path.name, nodes, parts, warnings=source.warnings)
+    origin = Origin(cast(FileFormat, file_format.lower()), str(source.path))
+    return Model(source.path.name, nodes, parts, warnings=source.warnings, origin=origin)
 
 
 def _primitive(shape: Shape) -> Primitive:

@@ -13,7 +13,7 @@ from meshcore.arrays import Floats
 from meshcore.errors import ModelError
 from meshcore.formats.extra import import_extra
 from meshcore.formats.images import checked_image
-from meshcore.formats.places import located, quoted
+from meshcore.formats.messages import located, quoted
 from meshcore.formats.source import Source
 from meshcore.mesh.validation import Topology
 from meshcore.parts.material import Material, Texture

@@ -9,12 +9,12 @@ import numpy as np
 from meshcore.animation.clip import Track
 from meshcore.errors import ModelError
 from meshcore.formats.limits import LARGEST_VALUE
-from meshcore.formats.places import quoted
+from meshcore.formats.messages import quoted
 from meshcore.model.model import Model
 from meshcore.parts.part import Primitive
 
 
-def check_reach(model: Model) -> None:
+def check_overflow(model: Model) -> None:
     """Bound every scale and distance from above, over the rest pose and all clips."""
     animated: defaultdict[tuple[int, str], float] = defaultdict(float)
     for clip in model.clips:

@@ -1,4 +1,4 @@
-"""Errors that say where in a file they arose."""
+"""Error messages that name the place in a file."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
