@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from meshcore.arrays import Floats, Ints
+from meshcore.audit.labels import Labels
 from meshcore.audit.proofs import Proofs
 from meshcore.audit.rounding import Grid
 from meshcore.geometry.bounds import Bounds
@@ -40,6 +41,10 @@ class Asset:
                 own, each = self._skinners[part][0], self.weights(part)
                 self._skinners[part] = [own if w is None else Skinner(part, w) for w in each]
 
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.model, self._on_node)
+
     def weights(self, part: Part) -> list[Floats | None]:
         """The distinct readings of a part's weights. None stands for cullproof's own."""
         if not part.influences:
@@ -63,6 +68,13 @@ class Asset:
             self.model.parts, key=lambda p: (p.copies is not None, ancestry(p.node)[::-1])
         )
         return {part.primitive: part for part in reversed(parts)}
+
+    @cached_property
+    def geometry_labels(self) -> dict[Primitive, str]:
+        """For each primitive, the first in alphabetical order of its rigid parts' labels."""
+        rigid = [part for part in self.model.parts if not part.skin and part.copies is None]
+        rigid.sort(key=self.labels.part, reverse=True)
+        return {part.primitive: self.labels.part(part) for part in rigid}
 
     def drawn(self, part: Part) -> Skinner:
         """The part without its unused vertices, which can never be missed on screen."""

@@ -1,18 +1,17 @@
 """The audit of one file."""
 
 import os
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from meshcore.arrays import finite_number
-from meshcore.audit.asset import Asset, NoFiniteBoundsError, union
+from meshcore.audit.asset import Asset, union
+from meshcore.audit.coverage import untested_meshes
 from meshcore.audit.engines import ENGINES
-from meshcore.audit.engines.engine import Engine
-from meshcore.audit.escapes import Escapes
+from meshcore.audit.findings import EngineAudit
 from meshcore.audit.proofs import Proofs
-from meshcore.audit.results import FileReport, Finding, Fix
+from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix
 from meshcore.errors import ModelError
 from meshcore.formats import load_model
 from meshcore.geometry.rounding import GPU_ROUNDING
@@ -51,11 +50,20 @@ def check_options(engines: Sequence[str], threshold: float) -> None:
         raise ValueError(f"threshold must be 0 or more, not {threshold}")
 
 
-def audit_model(model: Model, file: str, engines: Sequence[str], threshold: float) -> FileReport:
+def audit_model(
+    model: Model,
+    file: str,
+    engines: Sequence[str],
+    threshold: float,
+    *,
+    recorded: Sequence[RecordedFix] = (),
+) -> FileReport:
+    """Audit a loaded model, and check it against the `recorded` fixes of these engines."""
     rest = model.rest_bounds
     # A model that is scaled to nothing at rest has only its clips to give it a size.
     diagonal = rest.diagonal or union([*map(model.clip_bounds, range(len(model.clips)))]).diagonal
     findings: list[Finding] = []
+    checks: list[FixCheck] = []
     if diagonal:
         noise = GPU_ROUNDING * (diagonal + float(np.abs(rest.center).max()))
         limit, shared = max(threshold * diagonal, noise), Proofs(model)
@@ -64,7 +72,9 @@ def audit_model(model: Model, file: str, engines: Sequence[str], threshold: floa
             asset = Asset(shared if imported is model else Proofs(imported), engine.readings)
             # Frames that collapse make infinities and NaN, which are dealt with where they land.
             with np.errstate(all="ignore"):
-                findings += _findings(engine, asset, limit, diagonal)
+                audit = EngineAudit(engine, asset, limit, diagonal)
+                findings += audit.findings()
+                checks += audit.checks([fix for fix in recorded if fix.engine == engine.name])
     faults = {fault.message for fault in model.faults}
     warnings = [warning for warning in model.warnings if warning not in faults]
     return FileReport(
@@ -75,36 +85,9 @@ def audit_model(model: Model, file: str, engines: Sequence[str], threshold: floa
         rest_diagonal=diagonal,
         part_count=len(model.parts),
         clip_names=tuple(clip.name for clip in model.clips),
+        not_tested=tuple(untested_meshes(model)),
+        checks=tuple(checks),
     )
-
-
-def _findings(engine: Engine, asset: Asset, limit: float, diagonal: float) -> Iterator[Finding]:
-    placements = {}
-    for part in asset.model.parts:
-        # An engine that cannot even measure the mesh at rest has no bounds to predict.
-        with suppress(NoFiniteBoundsError):
-            if placement := engine.placement(asset, part):
-                placements[part] = placement
-    escapes = Escapes(asset, placements, limit, diagonal)
-    fixes: dict[Hashable, Fix] = {}
-    for index, (part, found) in enumerate(zip(placements, escapes.found, strict=True)):
-        if found:
-            if (scope := engine.fix_scope(asset, part)) not in fixes:
-                try:
-                    fixes[scope] = engine.fix(asset, part)
-                except NoFiniteBoundsError:
-                    fixes[scope] = engine.never_cull(asset, part)
-            yield Finding(
-                engine.name,
-                part.node,
-                part.mesh_index,
-                part.primitive_index,
-                part.name,
-                tuple(found),
-                found[0].overshoot / diagonal,
-                escapes.outline(index),
-                fixes[scope],
-            )
 
 
 def _rotation_warnings(model: Model) -> Iterator[str]:

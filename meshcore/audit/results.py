@@ -20,6 +20,8 @@ class Fix:
     #: What the bounds are set on, by names and never by node numbers, so that it is the same after
     #: a re-export. Unique within a file and engine: findings that share one fix share its target.
     target: str = ""
+    #: The space of `values`: "model", or "node " and a node's name. Empty if culling is turned off.
+    space: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,18 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class FixCheck:
+    """Whether a recorded fix still holds."""
+
+    recorded: RecordedFix
+    #: The (node, primitive) of each mesh that it applies to. Empty if its target is gone.
+    meshes: tuple[tuple[int, int], ...]
+    #: The meshes that leave the recorded bounds, measured from those, worst first. Each has the
+    #: fix to use in their place. Empty if the fix holds.
+    outgrown: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
 class UntestedMesh:
     """A skinned or morphed primitive that no clip moves, so that nothing shows it to be safe."""
 
@@ -88,6 +102,8 @@ class UntestedMesh:
     name: str
     #: A phrase to follow the name, such as "is skinned, but no clip moves its joints".
     reason: str
+    #: The one engine in which it could not be tested, or None for them all.
+    engine: str | None = None
 
 
 @dataclass(frozen=True)
@@ -114,3 +130,5 @@ class FileReport:
     #: While there are any, the file is not known to be safe in any engine.
     not_tested: tuple[UntestedMesh, ...] = ()
     refusals: tuple[Refusal, ...] = ()
+    #: One for each recorded fix of an audited engine. `findings` takes no account of them.
+    checks: tuple[FixCheck, ...] = ()

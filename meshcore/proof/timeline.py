@@ -18,7 +18,7 @@ class Timeline:
 
     def __init__(self, tracks: Iterable[Track], duration: float, rig: Rig) -> None:
         #: The tracks whose value ever changes.
-        self.tracks = [track for track in tracks if _changes(track)]
+        self.tracks = [track for track in tracks if changes(track)]
         jumps = [np.nextafter(_jump_times(track), -np.inf) for track in self.tracks]
         times = np.concatenate([[0.0, duration], *(track.times for track in self.tracks), *jumps])
         #: Both ends of the clip, every key, and the last float64 time before every jump.
@@ -88,7 +88,8 @@ class _Splines:
         return np.where(is_clear, bends, np.where(last > first, ROTATION_DIAMETER, 0.0))
 
 
-def _changes(track: Track) -> bool:
+def changes(track: Track) -> bool:
+    """Whether the track has different values at different times."""
     if track.interpolation == "CUBICSPLINE" and track.values[:, ::2].any():
         return len(track.times) > 1
     return bool((track.values != track.values[0]).any())

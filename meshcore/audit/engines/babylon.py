@@ -28,6 +28,7 @@ class Babylon(Engine):
     assumes = "Babylon.js 9, the glTF loader's defaults and the default culling strategy."
     was_run = fix_finds_mesh = True
     influence_counts = (8,)
+    volume, value_names = "box", ("min", "max")
 
     def imported(self, model: Model) -> Model:
         """A skinned node loses its transform, even for the nodes beneath it, and splines grow."""
@@ -60,6 +61,10 @@ class Babylon(Engine):
             box = part.primitive.declared_bounds
         return riding_sphere(box.center, box.diagonal / 2, frame, _radius_factors)
 
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        box = Bounds(first, second)
+        return riding_sphere(box.center, box.diagonal / 2, _frame(asset, part), _radius_factors)
+
     def fix(self, asset: Asset, part: Part) -> Fix:
         frame = _frame(asset, part)
         box = asset.swept_box([part], frame)
@@ -73,7 +78,7 @@ class Babylon(Engine):
             "const world = mesh.computeWorldMatrix(true);",
             "mesh.setBoundingInfo(new BABYLON.BoundingInfo(min, max, world));",
         )
-        return Fix(_WHERE, code, {"min": low, "max": high})
+        return Fix(_WHERE, code, {"min": low, "max": high}, space=asset.labels.space(frame))
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:
         code = _script(asset, part, "mesh.alwaysSelectAsActiveMesh = true;")

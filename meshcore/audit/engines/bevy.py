@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset
 from meshcore.audit.engines.engine import COLLAPSES, Engine
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import listed, outward
 from meshcore.audit.volumes import Boxes, Placement, frame_matrices
+from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.poses import Poses
 from meshcore.parts.part import Part
@@ -19,6 +21,7 @@ class Bevy(Engine):
     rule = "One box per joint each frame, or one box for a rigid primitive. Morphs are not covered."
     assumes = "Bevy 0.20's glTF defaults, and that each vertex's first four weights add up to 1."
     influence_counts = (4,)
+    volume, value_names = "box", ("min", "max")
 
     def placement(self, asset: Asset, part: Part) -> Placement | None:
         primitive = part.primitive
@@ -42,6 +45,10 @@ class Bevy(Engine):
 
         return place
 
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        corners = Bounds(first, second).corners()
+        return lambda poses: [Boxes.turned(corners, frame_matrices(poses, part.node))]
+
     def fix(self, asset: Asset, part: Part) -> Fix:
         low, high = outward(asset.swept_box([part], part.node))
         return Fix(
@@ -51,6 +58,7 @@ class Bevy(Engine):
             f"        Aabb::from_min_max(Vec3::new({listed(low)}), Vec3::new({listed(high)})),\n"
             "        NoAutoAabb,\n    ));",
             {"min": low, "max": high},
+            space=asset.labels.space(part.node),
         )
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:

@@ -2,17 +2,23 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from meshcore.arrays import Floats
+from meshcore.arrays import Floats, finite_array
 from meshcore.audit.asset import Asset
-from meshcore.audit.results import Fix
+from meshcore.audit.results import Fix, Point
 from meshcore.audit.volumes import Placement
 from meshcore.model.model import Model
 from meshcore.parts.part import Influences, Part
+
+#: The numbers of a fix, by name.
+Values = Mapping[str, Point | float | None]
+
+_LENGTHS = {"radius", "extent", "size", "positive_bounds_extension", "negative_bounds_extension"}
 
 COLLAPSES = "No fixed bounds can hold this mesh, because the node they ride on is scaled to zero."
 
@@ -32,6 +38,9 @@ class Engine(ABC):
     caveat: str | None = None
     #: How many influences per vertex it may read, the likeliest first. None is all of them.
     influence_counts: tuple[int | None, ...]
+    #: What a fix sets, and the names of its numbers. "radius" is one number, the others three.
+    volume: Literal["sphere", "box", "box extension"]
+    value_names: tuple[str, str]
 
     def imported(self, model: Model) -> Model:
         """The model as the engine builds it. Most give each GPU instance bounds of its own."""
@@ -55,13 +64,40 @@ class Engine(ABC):
     @abstractmethod
     def fix(self, asset: Asset, part: Part) -> Fix: ...
 
-    def fix_scope(self, asset: Asset, part: Part) -> Hashable:
-        """Parts of equal scope have the same fix, which is then worked out once."""
-        return part
+    def target(self, asset: Asset, part: Part) -> str:
+        """The name of what a part's fix is set on. Parts with the same target share one fix."""
+        return asset.labels.part(part)
+
+    @abstractmethod
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement | None:
+        """The part's bounds once a fix is applied, from its numbers in `value_names` order."""
+
+    def recorded(self, asset: Asset, part: Part, values: Values) -> Placement | None:
+        """As `fixed`, from a fix's `values`. None if that fix turns culling off."""
+        numbers = self.checked_values(values)
+        return self.fixed(asset, part, *numbers) if numbers else None
+
+    def checked_values(self, values: Values) -> list[Floats]:
+        """A fix's numbers, none if it turns culling off, or a `ValueError` that names the fault."""
+        if set(values) != set(self.value_names):
+            wanted = " and ".join(self.value_names)
+            raise ValueError(f"a fix for {self.title} has {wanted}, not {sorted(values)}")
+        if all(value is None for value in values.values()):
+            return []
+        numbers = {
+            name: finite_array(np.array(values[name]), name, () if name == "radius" else (3,))
+            for name in self.value_names
+        }
+        for name in numbers.keys() & _LENGTHS:
+            if (numbers[name] < 0).any():
+                raise ValueError(f"{name} must not be negative, but is {values[name]}")
+        if "min" in numbers and (numbers["min"] > numbers["max"]).any():
+            raise ValueError(f"min {values['min']} is above max {values['max']}")
+        return list(numbers.values())
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:
         """The last resort, for when `fix` finds no finite bounds."""
-        return Fix(COLLAPSES, "", {})
+        return Fix(COLLAPSES, "", dict.fromkeys(self.value_names))
 
 
 def with_parts(model: Model, parts: list[Part]) -> Model:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset, union
 from meshcore.audit.engines.engine import COLLAPSES, Engine
 from meshcore.audit.results import Fix
@@ -24,6 +25,7 @@ class Godot(Engine):
         "of a skinned mesh's bounds, is unverified."
     )
     influence_counts = (8, 4)
+    volume, value_names = "box", ("position", "size")
 
     def placement(self, asset: Asset, part: Part) -> Placement | None:
         if part.primitive.morph_positions is None:
@@ -43,6 +45,13 @@ class Godot(Engine):
             return [Boxes.around(transform_points(merged.corners, frame_matrices(poses, frame)))]
 
         return place
+
+    def target(self, asset: Asset, part: Part) -> str:
+        return asset.labels.node(part.node)
+
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        frame = _skeleton(asset, part.skin) if part.skin else part.node
+        return riding_box(Bounds(first, first + second), frame)
 
     def fix(self, asset: Asset, part: Part) -> Fix:
         # The importer may move a skinned mesh under its skeleton, or leave it on its node.

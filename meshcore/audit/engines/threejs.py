@@ -8,7 +8,14 @@ import numpy as np
 from meshcore.arrays import Floats
 from meshcore.audit import stretch
 from meshcore.audit.asset import Asset, union
-from meshcore.audit.engines.engine import COLLAPSES, Engine, divided, string_literal, with_parts
+from meshcore.audit.engines.engine import (
+    COLLAPSES,
+    Engine,
+    Values,
+    divided,
+    string_literal,
+    with_parts,
+)
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed
 from meshcore.audit.volumes import Placement, riding_sphere
@@ -29,6 +36,7 @@ class ThreeJs(Engine):
     assumes = "three.js 0.188 and GLTFLoader's defaults; the model is first drawn in its rest pose."
     was_run = fix_finds_mesh = True
     influence_counts = (4,)
+    volume, value_names = "sphere", ("center", "radius")
 
     def imported(self, model: Model) -> Model:
         """Points and lines are neither skinned nor instanced, and instances are not morphed."""
@@ -57,8 +65,13 @@ class ThreeJs(Engine):
             center, radius = _instances_sphere(center, radius, part.copies)
         return riding_sphere(center, radius, part.node, _longest_axes)
 
-    def fix_scope(self, asset: Asset, part: Part) -> Part | Primitive:
-        return part if part.skin or part.copies is not None else part.primitive
+    def target(self, asset: Asset, part: Part) -> str:
+        has_own_sphere = part.skin or part.copies is not None
+        return asset.labels.part(part) if has_own_sphere else asset.geometry_labels[part.primitive]
+
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        scaling = _longest_axes_if_invertible if part.skin else _longest_axes
+        return riding_sphere(first, float(second), part.node, scaling)
 
     def fix(self, asset: Asset, part: Part) -> Fix:
         if part.skin or part.copies is not None:
@@ -70,7 +83,8 @@ class ThreeJs(Engine):
         point, (radius,) = grid.nearest(center), grid.above(np.array([radius]))
         sphere = f"new THREE.Sphere(new THREE.Vector3({listed(point)}), {radius!r})"
         code = _script(asset, part, f"{target}.boundingSphere = {sphere};")
-        return Fix(_WHERE, code, {"center": point, "radius": radius})
+        values: Values = {"center": point, "radius": radius}
+        return Fix(_WHERE, code, values, space=asset.labels.space(part.node))
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:
         code = _script(asset, part, "mesh.frustumCulled = false;")

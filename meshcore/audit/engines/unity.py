@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset
 from meshcore.audit.engines.engine import COLLAPSES, Engine
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed
 from meshcore.audit.volumes import Placement, riding_box
+from meshcore.geometry.bounds import Bounds
 from meshcore.parts.part import Part
 
 _TO_UNITY_AXES = (-1, 1, 1)
@@ -24,12 +26,20 @@ class Unity(Engine):
         "This vanishes if you turn it off, as you would for speed."
     )
     influence_counts = (4, None)
+    volume, value_names = "box", ("center", "extent")
 
     def placement(self, asset: Asset, part: Part) -> Placement | None:
         if not part.skin and part.primitive.morph_positions is None:
             return None
         frame = _root_bone(asset, part)
         return riding_box(asset.rest_box(asset.mesh_parts(part), frame), frame)
+
+    def target(self, asset: Asset, part: Part) -> str:
+        return asset.labels.node(part.node)
+
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        center = first * _TO_UNITY_AXES
+        return riding_box(Bounds(center - second, center + second), _root_bone(asset, part))
 
     def fix(self, asset: Asset, part: Part) -> Fix:
         box = asset.swept_box(asset.mesh_parts(part), _root_bone(asset, part))
@@ -43,6 +53,7 @@ class Unity(Engine):
             "renderer.localBounds = new Bounds(\n"
             f"    new Vector3({listed(center, 'f')}), new Vector3({listed(size, 'f')}));",
             {"center": center, "extent": extent},
+            space=asset.labels.space(_root_bone(asset, part)),
         )
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:

@@ -34,12 +34,21 @@ class Unreal(Engine):
     )
     caveat = "With a physics asset, Unreal bounds its bodies instead, which a glTF cannot predict."
     influence_counts = (None, 8, 4)
+    volume = "box extension"
+    value_names = ("positive_bounds_extension", "negative_bounds_extension")
 
     def placement(self, asset: Asset, part: Part) -> Placement | None:
+        if not part.skin and part.primitive.morph_positions is None:
+            return None
+        return self.fixed(asset, part, np.zeros(3), np.zeros(3))
+
+    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+        above, below = (each[_TO_UNREAL_AXES] / _CENTIMETRES for each in (first, second))
         if not part.skin:
-            is_rigid = part.primitive.morph_positions is None
-            return None if is_rigid else riding_box(_stored_box(asset.mesh_parts(part)), part.node)
-        corners = asset.rest_box(_skeletal_mesh(asset, part), None).corners()
+            box = _stored_box(asset.mesh_parts(part))
+            return riding_box(Bounds(box.min - below, box.max + above), part.node)
+        box = asset.rest_box(_skeletal_mesh(asset, part), None)
+        corners = Bounds(box.min - below, box.max + above).corners()
         anchors = _anchors(asset, part.skin)
         origins = asset.rest.batch.node_matrices(anchors)[0, :, 3, :3]
 
@@ -50,8 +59,11 @@ class Unreal(Engine):
 
         return place
 
-    def fix_scope(self, asset: Asset, part: Part) -> Part:
-        return _skeletal_mesh(asset, part)[0] if part.skin else part
+    def target(self, asset: Asset, part: Part) -> str:
+        if not part.skin:
+            return asset.labels.node(part.node)
+        top = asset.top_joint(part.skin)
+        return "the skeleton" if top is None else f"the skeleton of {asset.labels.node(top)}"
 
     def fix(self, asset: Asset, part: Part) -> Fix:
         if part.skin:
@@ -74,6 +86,7 @@ class Unreal(Engine):
             f"Positive Bounds Extension: {listed(positive)}\n"
             f"Negative Bounds Extension: {listed(negative)}",
             {"positive_bounds_extension": positive, "negative_bounds_extension": negative},
+            space=asset.labels.space(None if part.skin else part.node),
         )
 
 
