@@ -1,7 +1,16 @@
 """Which meshes will vanish in which engine, and the bounds that stop it."""
 
-from meshcore.audit.inspection import audit_file
 from meshcore.audit.jobs.batch import audit_files
-from meshcore.audit.results import FileReport, Finding
+from meshcore.audit.jobs.single import audit_file
+from meshcore.audit.results import Escape, FileReport, Finding, Fix, Refusal, UntestedMesh
 
-__all__ = ["FileReport", "Finding", "audit_file", "audit_files"]
+__all__ = [
+    "Escape",
+    "FileReport",
+    "Finding",
+    "Fix",
+    "Refusal",
+    "UntestedMesh",
+    "audit_file",
+    "audit_files",
+]

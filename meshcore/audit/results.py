@@ -132,3 +132,21 @@ class FileReport:
     refusals: tuple[Refusal, ...] = ()
     #: One for each recorded fix of an audited engine. `findings` takes no account of them.
     checks: tuple[FixCheck, ...] = ()
+    #: For each of `clip_names`, the clip file that it came from, or None for the model's own.
+    clip_sources: tuple[str | None, ...] = ()
+    #: A report with an `error` for each clip file that could not be read, and so was not played.
+    clip_errors: tuple["FileReport", ...] = ()
+
+    @property
+    def clip_files(self) -> tuple[str, ...]:
+        """The clip files that fit this model's skeleton, and were played."""
+        return tuple(dict.fromkeys(filter(None, self.clip_sources)))
+
+    def is_tested_in(self, engine: str) -> bool:
+        """Whether an audit in `engine` was complete: only then does no finding mean safe."""
+        return not (
+            self.error
+            or self.clip_errors
+            or any(mesh.engine in (None, engine) for mesh in self.not_tested)
+            or any(refusal.engine == engine for refusal in self.refusals)
+        )

@@ -12,16 +12,20 @@ from pathlib import Path
 import pytest
 
 from app.sample import sample_model_path
+from meshcore import load_model
 from meshcore.audit import FileReport, audit_file, audit_files
 from meshcore.audit.jobs.batch import run_in_order
 from meshcore.audit.jobs.paths import model_files
+from meshcore.audit.jobs.single import Task
 from tests.support.cluster import local_cluster
 from tests.support.gltf import Gltf
 
 NAMES = ["a", "b", "crash", "c", "d", "e", "f"]
+TASKS = [Task(name) for name in NAMES]
 
 
-def pretend_audit(file):
+def pretend_audit(task):
+    file = task.file
     print("noise from a library")
     if file == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
@@ -87,9 +91,9 @@ def test_any_executor_gives_the_same_reports(library):
 
 def test_a_fault_of_ours_costs_one_file(library, monkeypatch):
     def fail_once(path, **options):
-        return 1 / 0 if Path(path).name == "b.glb" else audit_file(path, **options)
+        return 1 / 0 if Path(path).name == "b.glb" else load_model(path, **options)
 
-    monkeypatch.setattr("meshcore.audit.jobs.batch.audit_file", fail_once)
+    monkeypatch.setattr("meshcore.audit.jobs.single.load_model", fail_once)
     with ThreadPoolExecutor(1) as executor:
         errors = [report.error for report in audit_files(["*.glb"], executor=executor)]
     assert errors == ["b.glb: the audit failed with ZeroDivisionError: division by zero", None]
@@ -97,24 +101,30 @@ def test_a_fault_of_ours_costs_one_file(library, monkeypatch):
 
 def test_a_crash_is_one_error_row_and_workers_have_one_blas_thread(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
-    reports = list(run_in_order(NAMES, pretend_audit, None, 4))
+    reports = list(run_in_order(TASKS, pretend_audit, None, 4))
     assert_only_the_crash_failed(reports)
     assert {report.warnings[1] for report in reports if not report.error} == {"1"}
 
 
 def test_a_crash_that_breaks_the_callers_pool_is_one_error_row():
     with ProcessPoolExecutor(2, get_context("spawn")) as executor:
-        assert_only_the_crash_failed(list(run_in_order(NAMES, pretend_audit, executor, 4)))
+        assert_only_the_crash_failed(list(run_in_order(TASKS, pretend_audit, executor, 4)))
 
 
 def test_a_crash_on_a_dask_cluster_is_one_error_row():
     with local_cluster() as cluster, cluster.get_client() as client:
         executor = client.get_executor(pure=False)
-        assert_only_the_crash_failed(list(run_in_order(NAMES, pretend_audit, executor, 4)))
+        assert_only_the_crash_failed(list(run_in_order(TASKS, pretend_audit, executor, 4)))
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_number_of_processes_can_be_chosen(jobs):
+    reports = run_in_order([Task(str(n)) for n in range(12)], pretend_audit, process_count=jobs)
+    assert len({report.warnings[0] for report in reports}) == jobs
 
 
 def test_closing_early_ends_the_workers():
-    reports = run_in_order(map(str, count()), pretend_audit, None, 4)
+    reports = run_in_order((Task(str(n)) for n in count()), pretend_audit, None, 4)
     workers = {int(report.warnings[0]) for report in islice(reports, 10)}
     reports.close()
     for worker in workers:
@@ -125,12 +135,12 @@ def test_closing_early_ends_the_workers():
 def test_an_endless_library_holds_only_its_backlog():
     alive, numbers = weakref.WeakSet(), count()
 
-    def remembered(file):
-        alive.add(report := FileReport(file))
+    def remembered(task):
+        alive.add(report := FileReport(task.file))
         return report
 
     with ThreadPoolExecutor(2) as executor:
-        reports = run_in_order(map(str, numbers), remembered, executor, 8)
+        reports = run_in_order((Task(str(n)) for n in numbers), remembered, executor, 8)
         assert sum(1 for _ in islice(reports, 2000)) == 2000
     gc.collect()
     assert len(alive) <= 8
@@ -144,6 +154,7 @@ def test_an_endless_library_holds_only_its_backlog():
         ({"engines": ["cryengine"]}, "engines must be a list of some of"),
         ({"engines": "threejs"}, "engines must be a list"),
         ({"threshold": -1}, "threshold must be 0 or more"),
+        ({"jobs": 0}, "jobs must be 1 or more"),
         ({"backlog": 0}, "backlog must be 1 or more"),
     ],
 )

@@ -1,21 +1,20 @@
 """Auditing a stream of files, a bounded number at a time."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from meshcore.audit.inspection import PathName, audit_file, check_options
-from meshcore.audit.jobs.paths import model_files
+from meshcore.audit.inspection import check_options
+from meshcore.audit.jobs.paths import PathName, model_files
+from meshcore.audit.jobs.single import Auditor, Task, distinct_files
 from meshcore.audit.jobs.workers import WorkerCrashError, Workers, core_count
 from meshcore.audit.results import FileReport
 
 # Reports come out in order, so this many may wait behind a slow file before cores go idle.
-_BACKLOG_PER_CORE = 32
+_BACKLOG_PER_PROCESS = 32
 
 
 def audit_files(
@@ -26,47 +25,57 @@ def audit_files(
     root: PathName | None = None,
     executor: Executor | None = None,
     backlog: int | None = None,
+    clips: Iterable[PathName] = (),
+    also_in_place: bool = False,
+    jobs: int | None = None,
 ) -> Generator[FileReport, None, None]:
     """One report for each model among files, folders and globs, in order, as they are ready.
 
-    Work goes to `executor`, or without one to a process per core. If the executor loses a file, as
-    when a worker dies, that file is run again here in a process of its own, so that only a file
-    that really crashes gets an error. At most `backlog` files are under way or waiting to be read.
-    Closing the generator ends its processes. The other options are those of `audit_file`.
+    Work goes to `executor`, or without one to `jobs` processes, by default one per core. If the
+    executor loses a file, as when a worker dies, that file is run again here in a process of its
+    own, so that only a file that really crashes gets an error. At most `backlog` files are under
+    way or waiting to be read. Closing the generator ends its processes. The other options are
+    those of `audit_file`.
     """
     check_options(engines, threshold)
-    if backlog is not None and backlog < 1:
-        raise ValueError(f"backlog must be 1 or more, not {backlog}")
-    files = model_files([paths] if isinstance(paths, str | os.PathLike) else paths)
-    audit = partial(_audit, Path.cwd(), engines=tuple(engines), threshold=threshold, root=root)
-    return run_in_order(files, audit, executor, backlog or _BACKLOG_PER_CORE * core_count())
+    for name, count in (("backlog", backlog), ("jobs", jobs)):
+        if count is not None and count < 1:
+            raise ValueError(f"{name} must be 1 or more, not {count}")
+    clip_files = distinct_files(model_files(clips))
+    tasks = (Task(f, clip_files) if isinstance(f, str) else f for f in model_files(paths))
+    auditor = Auditor(tuple(engines), threshold, root, also_in_place)
+    return run_in_order(tasks, auditor.audit_or_explain, executor, backlog, jobs)
 
 
 @dataclass
 class _Job:
-    file: str
+    task: Task
     future: Future[FileReport]
     is_local: bool = True
 
 
 def run_in_order(
-    files: Iterable[str | FileReport],
-    audit: Callable[[str], FileReport],
-    executor: Executor | None,
-    backlog: int,
+    tasks: Iterable[Task | FileReport],
+    audit: Callable[[Task], FileReport],
+    executor: Executor | None = None,
+    backlog: int | None = None,
+    process_count: int | None = None,
 ) -> Generator[FileReport, None, None]:
-    workers, jobs = Workers(core_count()), deque[_Job]()
+    """The report of each task, as `audit_files` describes. A report among them is passed on."""
+    process_count = process_count or core_count()
+    backlog = backlog or _BACKLOG_PER_PROCESS * process_count
+    workers, jobs = Workers(process_count), deque[_Job]()
 
-    def start(file: str | FileReport) -> _Job:
-        if isinstance(file, FileReport):
-            job = _Job(file.file, Future())
-            job.future.set_result(file)
+    def start(task: Task | FileReport) -> _Job:
+        if isinstance(task, FileReport):
+            job = _Job(Task(task.file), Future())
+            job.future.set_result(task)
             return job
         if executor is not None:
             # Each kind of executor has its own way to say that it is broken or has shut down.
             with suppress(Exception):
-                return _Job(file, executor.submit(audit, file), is_local=False)
-        return _Job(file, workers.submit(partial(audit, file)))
+                return _Job(task, executor.submit(partial(audit, task)), is_local=False)
+        return _Job(task, workers.submit(partial(audit, task)))
 
     def finish_first() -> FileReport:
         while True:
@@ -74,7 +83,7 @@ def run_in_order(
                 if not job.is_local and job.future.done():
                     job.is_local = True
                     if job.future.cancelled() or job.future.exception():
-                        job.future = workers.submit(partial(audit, job.file))
+                        job.future = workers.submit(partial(audit, job.task))
             if jobs[0].is_local and jobs[0].future.done():
                 return _report(jobs.popleft())
             # The timeout lets Ctrl-C through on Windows.
@@ -82,8 +91,8 @@ def run_in_order(
             wait(watched, 0.5, FIRST_COMPLETED)
 
     try:
-        for file in files:
-            jobs.append(start(file))
+        for task in tasks:
+            jobs.append(start(task))
             if len(jobs) >= backlog:
                 yield finish_first()
         while jobs:
@@ -98,18 +107,5 @@ def _report(job: _Job) -> FileReport:
     try:
         return job.future.result()
     except WorkerCrashError as crash:
-        return FileReport(job.file, f"{job.file}: the process that was auditing it {crash}")
-
-
-def _audit(
-    folder: Path, file: str, *, engines: Sequence[str], threshold: float, root: PathName | None
-) -> FileReport:
-    """`folder` is the caller's current folder, which a worker on another machine does not share."""
-    path = folder / file
-    try:
-        report = audit_file(path, engines=engines, threshold=threshold, root=root and folder / root)
-    except Exception as error:  # Even a fault of ours must cost only this file.
-        return FileReport(file, f"{file}: the audit failed with {type(error).__name__}: {error}")
-    return replace(
-        report, file=file, error=report.error and report.error.replace(str(path), file, 1)
-    )
+        file = job.task.file
+        return FileReport(file, f"{file}: the process that was auditing it {crash}")

@@ -3,41 +3,73 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from meshcore.audit.inspection import PathName
 from meshcore.audit.results import FileReport
 from meshcore.formats import MODEL_SUFFIXES
 
-_SUFFIXES = tuple(sorted(MODEL_SUFFIXES))
-_FOREIGN_SUFFIXES = (".blend", ".dae", ".fbx", ".usd", ".usda", ".usdc", ".usdz")
+PathName = str | os.PathLike[str]
+
+_EXPORT = "which cullproof does not read. Export it as glTF"
+#: Why a model file that a search finds is passed over, by its suffix.
+_UNREAD_FORMATS = {
+    ".fbx": "an FBX file, which needs cullproof's `formats` extra",
+    ".blend": f"a Blender file, {_EXPORT}",
+    ".dae": f"a COLLADA file, {_EXPORT}",
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), f"a USD file, {_EXPORT}"),
+}
 
 
-def model_files(
-    paths: Iterable[PathName], passed_over: Counter[str] | None = None
-) -> Iterator[str | FileReport]:
-    """Each file to audit, or an error report where a folder or glob gives none.
+@dataclass(frozen=True)
+class PassedOver:
+    """A model that a folder or a glob holds, in a format that cannot be read."""
 
-    Finding nothing is an error so that a mistyped path cannot pass as a clean library. Models
-    that a search finds in formats we cannot read are counted in `passed_over`, by suffix.
+    file: str
+    #: A phrase, such as "a USD file, which cullproof does not read".
+    reason: str
+
+
+def search(
+    paths: PathName | Iterable[PathName], is_excluded: Callable[[str], bool] = lambda _: False
+) -> Iterator[str | PassedOver | FileReport]:
+    """Each file to audit, each one passed over, and an error where a folder or glob gives none.
+
+    Finding nothing is an error so that a mistyped path cannot pass as a clean library.
+    `is_excluded` is asked about what folders and globs hold, and not about a file that is named.
     """
-    for path in (os.fspath(each) for each in paths):
+    readable = sorted(MODEL_SUFFIXES)
+    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        path = os.fspath(given)
         is_glob = not os.path.lexists(path) and any(mark in path for mark in "*?[")
         if not is_glob and not os.path.isdir(path):  # noqa: PTH112 (pathlib raises on long names)
             yield path
             continue
         is_empty = True
         for found in _matches(path) if is_glob else _beneath(path):
-            suffix = Path(found).suffix.lower() if isinstance(found, str) else None
-            if suffix is None or suffix in _SUFFIXES:
+            file = found if isinstance(found, str) else found.file
+            suffix = Path(file).suffix.lower()
+            if isinstance(found, FileReport) or suffix in readable:
                 is_empty = False
-                yield found
-            elif suffix in _FOREIGN_SUFFIXES and passed_over is not None:
-                passed_over[suffix] += 1
+                if not is_excluded(file):
+                    yield found
+            elif suffix in _UNREAD_FORMATS and not is_excluded(file):
+                yield PassedOver(file, _UNREAD_FORMATS[suffix])
         if is_empty:
             problem = "no model file matches" if is_glob else "this folder has no model files"
-            yield FileReport(path, f"{path}: {problem} ({', '.join(_SUFFIXES)})")
+            yield FileReport(path, f"{path}: {problem} ({', '.join(readable)})")
+
+
+def model_files(
+    paths: PathName | Iterable[PathName], passed_over: Counter[str] | None = None
+) -> Iterator[str | FileReport]:
+    """What `search` finds. Files that it passes over are only counted, by suffix."""
+    for found in search(paths):
+        if not isinstance(found, PassedOver):
+            yield found
+        elif passed_over is not None:
+            passed_over[Path(found.file).suffix.lower()] += 1
 
 
 def _matches(pattern: str) -> Iterator[str | FileReport]:

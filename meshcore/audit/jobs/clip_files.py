@@ -1,0 +1,106 @@
+"""Giving a character the clips to be audited with: those of other files, and copies in place."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from meshcore.audit.jobs.paths import PathName
+from meshcore.errors import ModelError
+from meshcore.formats import load_model
+from meshcore.model.foreign_clips import LEAST_FIT, with_clips
+from meshcore.model.model import Model
+from meshcore.model.node_matching import match_nodes
+
+IN_PLACE_SUFFIX = " (in place)"
+
+
+@dataclass(frozen=True)
+class ClipFile:
+    """The nodes and clips of a file. Its meshes are dropped, so that hundreds fit in memory."""
+
+    model: Model
+    #: The nodes that its clips drive, and those together with the rest of its skeleton.
+    animated: frozenset[int]
+    skeleton: frozenset[int]
+
+    @classmethod
+    def load(cls, path: PathName, root: PathName | None) -> "ClipFile":
+        model = load_model(path, root=root)
+        animated = frozenset(track.node for clip in model.clips for track in clip.tracks)
+        meshless = set(range(len(model.nodes))) - {part.node for part in model.parts}
+        bare = Model(model.name, model.nodes, (), model.clips, origin=model.origin)
+        return cls(bare, animated, animated | (_joints(model) or meshless))
+
+    def fits(self, character: Model) -> bool:
+        """Whether the two share a skeleton. Unrelated rigs share a few names, such as "Hips".
+
+        The character must have half of this skeleton and half of its animated nodes, or else
+        more than half of its own joints must be here, as with a level of detail without fingers.
+        """
+        matches = match_nodes(character, self.model, {})
+        if self.animated.isdisjoint(matches):
+            return False
+        joints = _joints(character)
+        return len(joints & {*matches.values()}) > LEAST_FIT * len(joints) or all(
+            len(nodes & matches.keys()) >= LEAST_FIT * len(nodes)
+            for nodes in (self.animated, self.skeleton)
+        )
+
+
+@dataclass(frozen=True)
+class Character:
+    """A model with every clip to audit, and where each clip came from."""
+
+    model: Model
+    #: For each clip, the name of its file, or None for the model's own.
+    sources: tuple[str | None, ...]
+
+    @classmethod
+    def assemble(
+        cls, model: Model, clip_files: Iterable[tuple[str, ClipFile]], *, also_in_place: bool
+    ) -> "Character":
+        """`clip_files` are (name, contents). Those that do not fit the model are left out."""
+        sources: list[str | None] = [None] * len(model.clips)
+        for name, clip_file in clip_files:
+            if clip_file.fits(model):
+                # The nodes may match while no track does, as with other morph targets.
+                with suppress(ModelError):
+                    model = with_clips(model, clip_file.model)
+                sources += [name] * (len(model.clips) - len(sources))
+        if also_in_place:
+            model, travelling = _with_copies_in_place(model)
+            sources += [sources[index] for index in travelling]
+        return cls(model, tuple(sources))
+
+
+def is_same_file(first: PathName, second: PathName) -> bool:
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _joints(model: Model) -> set[int]:
+    skins = {part.skin for part in model.parts if part.skin}
+    return {joint for skin in skins for joint in skin.joints.tolist()}
+
+
+def _with_copies_in_place(model: Model) -> tuple[Model, Sequence[int]]:
+    """The model with a copy of each clip that travels, less its root motion, and their indices."""
+    stilled = model.in_place().clips
+    travelling = [index for index, clip in enumerate(model.clips) if stilled[index] is not clip]
+    copies = [replace(stilled[i], name=stilled[i].name + IN_PLACE_SUFFIX) for i in travelling]
+    foreign = {record.index: record for record in model.origin.foreign_clips}
+    records = [
+        replace(foreign[original], index=index)
+        for index, original in enumerate(travelling, len(model.clips))
+        if original in foreign
+    ]
+    extended = Model(
+        model.name,
+        model.nodes,
+        model.parts,
+        (*model.clips, *copies),
+        warnings=model.warnings,
+        faults=model.faults,
+        origin=replace(model.origin, foreign_clips=(*foreign.values(), *records)),
+    )
+    return extended, travelling
