@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from meshcore.arrays import Floats, as_numbers, finite_array, frozen, per_axis_lengths
-from meshcore.geometry.extremes import extremes
 from meshcore.geometry.rounding import BOUNDS_ROUNDING
 from meshcore.geometry.transforms import checked_transform
+from meshcore.kernels.points import extremes
 
-# Covers the float64 rounding of a four-term sum, ours and the caller's.
 _CORNER_BITS = (np.arange(8)[:, None] >> np.arange(3) & 1).astype(bool)
 
 
@@ -55,14 +54,17 @@ class Bounds:
 
     @property
     def min(self) -> Floats:
+        """(3,): the lowest corner. Infinite if the box is empty."""
         return self._corners[0, :]
 
     @property
     def max(self) -> Floats:
+        """(3,): the highest corner. Minus infinity if the box is empty."""
         return self._corners[1, :]
 
     @property
     def is_empty(self) -> bool:
+        """Whether it holds no point. A box around a single point is not empty."""
         return bool(self._corners[0, 0] > self._corners[1, 0])
 
     @property
@@ -72,10 +74,12 @@ class Bounds:
 
     @property
     def size(self) -> Floats:
+        """(3,): the length along each axis; zeros if empty."""
         return frozen(np.maximum(self.max - self.min, 0.0))
 
     @property
     def diagonal(self) -> float:
+        """The distance from `min` to `max`; 0 if empty."""
         return float(np.linalg.norm(self.size))
 
     @property
@@ -106,6 +110,7 @@ class Bounds:
         return float(np.max((self.min - other.min, other.max - self.max), initial=0.0))
 
     def union(self, other: Bounds) -> Bounds:
+        """The smallest box around both."""
         low, high = np.minimum(self.min, other.min), np.maximum(self.max, other.max)
         return self._unchecked(np.array((low, high)))
 
@@ -129,7 +134,7 @@ class Bounds:
         return self._unchecked(np.array((low + move - slack, high + move + slack)))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Bounds) and np.array_equal(self._corners, other._corners)
+        return isinstance(other, Bounds) and self._corners.tolist() == other._corners.tolist()
 
     def __hash__(self) -> int:
         return hash(tuple(self._corners.flat))
@@ -141,3 +146,10 @@ class Bounds:
         if self.is_empty:
             return "Bounds.empty()"
         return f"Bounds(min={tuple(self.min.tolist())}, max={tuple(self.max.tolist())})"
+
+
+def bounds_from_corners(corners: Floats) -> Bounds:
+    """From a read-only (2, 3) float64 minimum and maximum, which is neither checked nor copied."""
+    box = object.__new__(Bounds)
+    box._corners = corners
+    return box

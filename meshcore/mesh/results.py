@@ -7,18 +7,23 @@ from typing import Any
 class UpdateResult(Enum):
     """What became of an update. Only `APPLIED` is truthy; every other result changed nothing."""
 
+    #: The new snapshot is active.
     APPLIED = auto()
+    #: No vertices.
     EMPTY_VERTICES = auto()
-    #: No indices, or a count that is not a multiple of 3 (of 2, for lines).
+    #: Triangles with no indices, or a count that is not a multiple of 3 (of 2, for lines).
     INVALID_TRIANGLE_COUNT = auto()
     #: NaN, infinity, or a coordinate too large for float32.
     NON_FINITE_VERTEX = auto()
+    #: An index that is negative, or not below the vertex count.
     INDEX_OUT_OF_RANGE = auto()
+    #: A revision that is not above the active one.
     STALE_REVISION = auto()
     #: Vertices or indices that are not numbers, or not in the expected shape.
     INVALID_SHAPE = auto()
+    #: An index with a fraction, or NaN.
     NON_INTEGER_INDEX = auto()
-    #: Normals, colours or UVs of the wrong shape or length, or not finite.
+    #: An attribute of the wrong shape or length, not finite, or with a name that is not free.
     INVALID_ATTRIBUTE = auto()
     #: A range update that does not lie within the mesh's vertices.
     INVALID_RANGE = auto()

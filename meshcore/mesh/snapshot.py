@@ -1,62 +1,102 @@
-"""One accepted state of a mesh, and the two ways to make the next one."""
+"""One accepted state of a mesh."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from meshcore.arrays import Bools, Floats, Floats32
-from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.extremes import copy_with_extremes, extremes
-from meshcore.mesh import validation
-from meshcore.mesh.results import UpdateError, UpdateResult
-from meshcore.mesh.stream import CHUNK_SIZE, Stream, chunks_between
+from meshcore.arrays import Bools, Floats, Floats32, frozen
+from meshcore.geometry.bounds import Bounds, bounds_from_corners
+from meshcore.mesh.attributes import BUILT_IN_STREAMS
+from meshcore.mesh.indices import IndexStream
+from meshcore.mesh.stream import Stream
 from meshcore.mesh.validation import Topology
 
-Attributes = Mapping[str, ArrayLike | None]
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class MeshOptions:
-    """What stays the same through all of a mesh's revisions."""
+    """What stays the same through all of a mesh's revisions. They share one of these."""
 
     topology: Topology = "triangles"
     referenced_only: bool = False
-    padding: Floats | None = None
+    padding: tuple[float, ...] | None = None
+    smooth_normals: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class MeshSnapshot:
     """Vertices, indices and the bounds that hold them. It never changes, so it cannot go stale."""
 
-    revision: int
-    bounds: Bounds
-    options: MeshOptions
-    #: "vertices", "indices" and those of "normals", "colors" and "uvs" that the mesh has.
-    streams: Mapping[str, Stream]
-    _largest_index: int
-    _chunk_extremes: Floats32  # (2, 3, chunks)
-    _referenced: Bools | None  # which vertices count, if not all
+    # A plain class, since filling a frozen dataclass would cost a fifth of a small update.
+    __slots__ = (
+        "__weakref__",
+        "_bounds",
+        "_chunk_extremes",
+        "_indices",
+        "_options",
+        "_referenced",
+        "_revision",
+        "_streams",
+    )
+
+    def __init__(
+        self,
+        revision: int,
+        options: MeshOptions,
+        streams: dict[str, Stream],
+        indices: IndexStream,
+        corners: Floats,
+        chunk_extremes: Floats32,
+        referenced: Bools | None,
+    ) -> None:
+        """Snapshots come from `DynamicMesh.active`."""
+        streams["indices"] = self._indices = indices
+        self._revision = revision
+        self._options = options
+        self._streams = streams
+        self._chunk_extremes = chunk_extremes  # (2, 3, chunks)
+        self._referenced = referenced  # which vertices count toward the bounds, if not all
+        self._bounds = bounds_from_corners(corners)
+        if options.padding:
+            self._bounds = self._bounds.padded(options.padding)
+
+    @property
+    def revision(self) -> int:
+        """The number of the update that made this snapshot."""
+        return self._revision
+
+    @property
+    def bounds(self) -> Bounds:
+        """The box around the vertices, in the mesh's own space, with the mesh's padding."""
+        return self._bounds
+
+    @property
+    def options(self) -> MeshOptions:
+        """The `topology`, `referenced_only`, `padding` and `smooth_normals` of the mesh."""
+        return self._options
+
+    @property
+    def streams(self) -> Mapping[str, Stream]:
+        """For renderers: "vertices", "indices" and each attribute that the mesh has, by name."""
+        return MappingProxyType(self._streams)
 
     @property
     def vertices(self) -> Floats32:
-        """(N, 3)."""
-        return self.streams["vertices"].array
+        """(N, 3), in the mesh's own space."""
+        return self._streams["vertices"].array
 
     @property
     def indices(self) -> NDArray[np.uint32]:
-        """Flat: three to a triangle."""
-        return self.streams["indices"].array
+        """Flat: three to a triangle, two to a line or one to a point."""
+        return self._indices.array
 
     @property
     def normals(self) -> Floats32 | None:
+        """(N, 3), or None for a mesh that is shaded flat."""
         return self._attribute("normals")
 
     @property
@@ -66,142 +106,82 @@ class MeshSnapshot:
 
     @property
     def uvs(self) -> Floats32 | None:
+        """(N, 2), with (0, 0) at a texture's top left corner."""
         return self._attribute("uvs")
 
     @property
+    def uvs1(self) -> Floats32 | None:
+        """(N, 2): a second set of UVs, for textures whose `uv_set` is 1."""
+        return self._attribute("uvs1")
+
+    @property
+    def attributes(self) -> Mapping[str, Floats32]:
+        """The custom attributes by name, each (N, 1 to 4)."""
+        names = custom_attribute_widths(self)
+        return MappingProxyType({name: self._streams[name].array for name in names})
+
+    @property
     def topology(self) -> Topology:
-        return self.options.topology
+        """What the indices describe: "triangles", "lines" or "points"."""
+        return self._options.topology
 
     @property
     def vertex_count(self) -> int:
-        return len(self.streams["vertices"])
+        """How many vertices there are, used or not."""
+        return self._streams["vertices"].shape[0]
+
+    @property
+    def unused_vertex_count(self) -> int:
+        """How many vertices no index uses, and so are not drawn."""
+        return self.vertex_count - self._indices.referenced_count
 
     @property
     def triangle_count(self) -> int:
-        return len(self.streams["indices"]) // 3 if self.topology == "triangles" else 0
+        """How many triangles there are: 0 for lines and points."""
+        return self._indices.shape[0] // 3 if self.topology == "triangles" else 0
 
     def _attribute(self, name: str) -> Floats32 | None:
-        return self.streams[name].array if name in self.streams else None
+        return self._streams[name].array if name in self._streams else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arrays = {name: stream.array for name, stream in self._streams.items()}
+        measures = self._chunk_extremes, self._referenced
+        return _restored, (
+            self._revision,
+            self._options,
+            arrays,
+            self._indices.is_implicit,
+            *measures,
+        )
 
     def __repr__(self) -> str:
         return f"<MeshSnapshot revision {self.revision}: {self.vertex_count} vertices>"
 
 
-def full_snapshot(
-    previous: MeshSnapshot | None,
-    options: MeshOptions,
+def custom_attribute_widths(snapshot: MeshSnapshot) -> dict[str, int]:
+    """How many numbers a vertex has in each custom attribute. It reads no array."""
+    streams = snapshot._streams
+    return {name: streams[name].shape[1] for name in sorted(streams.keys() - BUILT_IN_STREAMS)}
+
+
+def outermost(chunk_extremes: Floats32) -> Floats:
+    """(2, 3), read-only: the minimum and maximum over all chunks."""
+    low, high = np.minimum.reduce(chunk_extremes[0], 1), np.maximum.reduce(chunk_extremes[1], 1)
+    return frozen(np.array((low, high), np.float64))
+
+
+def _restored(
     revision: int,
-    vertices: ArrayLike,
-    indices: ArrayLike | None,
-    attributes: Attributes,
+    options: MeshOptions,
+    arrays: dict[str, NDArray[Any]],
+    is_implicit: bool,
+    chunk_extremes: Floats32,
+    referenced: Bools | None,
 ) -> MeshSnapshot:
-    """Check and copy a whole mesh. The order of the checks is the precedence of their results."""
-    given = validation.shaped_vertices(vertices)
-    count = len(given)
-    kept = previous if indices is None else None
-    flat = np.empty(0) if kept else validation.shaped_indices(indices, options.topology)
-
-    with np.errstate(over="ignore"):  # too large for float32 becomes infinite, and is refused
-        points, chunks = copy_with_extremes(given, CHUNK_SIZE)
-    corners = _outermost(chunks)
-    if not _is_finite(corners):
-        raise validation.non_finite_vertex(given, points)
-
-    streams = {"vertices": Stream(points)}
-    if kept:
-        largest, streams["indices"] = kept._largest_index, kept.streams["indices"]
-        if largest >= count:
-            raise validation.index_out_of_range(kept.indices, count)
-        if count == kept.vertex_count:  # normals are dropped: they describe the old shape
-            streams |= {
-                name: kept.streams[name] for name in kept.streams.keys() & {"colors", "uvs"}
-            }
-    else:
-        copy, largest = validation.checked_indices(flat, count)
-        streams["indices"] = Stream(copy)
-    for name, values in attributes.items():
-        if values is not None:
-            streams[name] = Stream(validation.checked_attribute(name, values, count))
-    revision = _next_revision(previous, revision)
-
-    referenced = None
-    if options.referenced_only:
-        referenced = np.zeros(count, bool)
-        referenced[streams["indices"].array] = True
-        _rescan(chunks, streams["vertices"], referenced, 0, count)
-        corners = _outermost(chunks)
-    bounds = _padded(corners, options)
-    return MeshSnapshot(
-        revision, bounds, options, MappingProxyType(streams), largest, chunks, referenced
-    )
-
-
-def edited_snapshot(
-    previous: MeshSnapshot, revision: int, first: int, vertices: ArrayLike, attributes: Attributes
-) -> MeshSnapshot:
-    """Replace a run of vertices, copying and rescanning only the chunks it touches."""
-    given = validation.shaped_vertices(vertices)
-    count, total = len(given), previous.vertex_count
-    if not isinstance(first, Integral) or not 0 <= int(first) <= total - count:
-        message = f"{count} vertices from vertex {first} on do not fit in a mesh of {total}"
-        raise UpdateError(UpdateResult.INVALID_RANGE, message)
-    first = int(first)
-    points = validation.float32_copy(given)
-    if not np.isfinite(points).all():
-        raise validation.non_finite_vertex(given, points, first)
-    edits = {"vertices": points}
-    for name, values in attributes.items():
-        if values is not None:
-            edits[name] = validation.checked_attribute(name, values, count, first)
-            if (
-                name not in previous.streams
-                or previous.streams[name].shape[1] != edits[name].shape[1]
-            ):
-                message = f"the mesh has no {name} of this width to edit; add them in a full update"
-                raise UpdateError(UpdateResult.INVALID_ATTRIBUTE, message)
-    revision = _next_revision(previous, revision)
-
-    streams = dict(previous.streams)
-    for name, rows in edits.items():
-        streams[name] = streams[name].edited(first, rows)
-    chunks, referenced = previous._chunk_extremes.copy(), previous._referenced
-    _rescan(chunks, streams["vertices"], referenced, first, first + count)
-    options, largest = previous.options, previous._largest_index
-    bounds = _padded(_outermost(chunks), options)
-    return MeshSnapshot(
-        revision, bounds, options, MappingProxyType(streams), largest, chunks, referenced
-    )
-
-
-def _next_revision(previous: MeshSnapshot | None, revision: int) -> int:
-    if not isinstance(revision, int | np.integer):
-        message = f"a revision must be an integer, not {revision!r}"
-        raise UpdateError(UpdateResult.INVALID_REVISION, message)
-    if previous is not None and revision <= previous.revision:
-        message = f"revision {revision} is not above the active revision, {previous.revision}"
-        raise UpdateError(UpdateResult.STALE_REVISION, message)
-    return int(revision)
-
-
-def _rescan(
-    chunks: Floats32, vertices: Stream, referenced: Bools | None, first: int, stop: int
-) -> None:
-    for chunk in chunks_between(first, stop):
-        start = chunk * CHUNK_SIZE
-        points = vertices.rows(start, min(start + CHUNK_SIZE, len(vertices)))
-        if referenced is not None:
-            points = points.compress(referenced[start : start + CHUNK_SIZE], axis=0)
-        chunks[..., chunk] = extremes(points) if len(points) else [[np.inf], [-np.inf]]
-
-
-def _outermost(chunks: Floats32) -> NDArray[Any]:
-    return np.array((np.minimum.reduce(chunks[0], 1), np.maximum.reduce(chunks[1], 1)))
-
-
-def _is_finite(corners: Floats32) -> bool:
-    return math.isfinite(sum(corners.ravel().tolist()))
-
-
-def _padded(corners: Floats32, options: MeshOptions) -> Bounds:
-    bounds = Bounds._unchecked(corners)
-    return bounds if options.padding is None else bounds.padded(options.padding)
+    # Copied, because an unpickled array may be a view of a buffer that the caller can still write.
+    copies = {name: frozen(array.copy()) for name, array in arrays.items()}
+    flat = copies.pop("indices")
+    indices = IndexStream.implicit(len(flat)) if is_implicit else IndexStream(flat, int(flat.max()))
+    streams = {name: Stream(array) for name, array in copies.items()}
+    chunks, referenced = chunk_extremes.copy(), None if referenced is None else referenced.copy()
+    return MeshSnapshot(revision, options, streams, indices, outermost(chunks), chunks, referenced)

@@ -21,14 +21,14 @@ class Stream:
     lets a GPU copy of any earlier one catch up by uploading only the rows that changed.
     """
 
-    __slots__ = ("_journal", "_storage", "lineage", "shape", "version")
+    __slots__ = ("__weakref__", "_journal", "_storage", "lineage", "shape", "version")
 
     def __init__(self, array: NDArray[Any]) -> None:
-        """Take ownership of `array`."""
+        """Take ownership of `array`. One that users will see must be read-only already."""
         self.shape: tuple[int, ...] = array.shape
         self.lineage = object()
         self.version = 0
-        self._storage: tuple[NDArray[Any], dict[int, NDArray[Any]]] = (frozen(array), {})
+        self._storage: tuple[NDArray[Any], dict[int, NDArray[Any]]] = (array, {})
         self._journal: tuple[tuple[int, int, int], ...] = ()  # (version, first row, stop row)
 
     def __len__(self) -> int:

@@ -8,14 +8,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from meshcore.arrays import Floats32, as_numbers
+from meshcore.arrays import Floats32, as_numbers, frozen
+from meshcore.kernels.points import copy_indices
+from meshcore.mesh.attributes import BUILT_IN_WIDTHS, CUSTOM_WIDTHS
 from meshcore.mesh.results import UpdateError, UpdateResult
 
 Topology = Literal["triangles", "lines", "points"]
 CORNER_COUNTS: dict[Topology, int] = {"triangles": 3, "lines": 2, "points": 1}
-
-_INDICES_IN_CACHE = 100_000
-_ATTRIBUTE_WIDTHS = {"normals": (3,), "colors": (3, 4), "uvs": (2,)}
 
 
 def shaped_vertices(vertices: ArrayLike) -> NDArray[Any]:
@@ -32,16 +31,25 @@ def shaped_vertices(vertices: ArrayLike) -> NDArray[Any]:
 def shaped_indices(indices: ArrayLike | None, topology: Topology) -> NDArray[Any]:
     """A flat array of whole triangles, lines or points, not yet copied."""
     array = _numbers(() if indices is None else indices, "indices", UpdateResult.INVALID_SHAPE)
-    corners = CORNER_COUNTS[topology]
-    if array.size == 0:
+    corners, size = CORNER_COUNTS[topology], array.size
+    if size == 0:
         raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, "there are no indices")
-    if array.size % corners:
-        message = f"{topology} need a multiple of {corners} indices, but there are {array.size}"
+    if size % corners:
+        message = f"{topology} need a multiple of {corners} indices, but there are {size}"
         raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, message)
-    if array.ndim != 1 and array.shape[1:] != (corners,):
+    if array.ndim == 1:
+        return array
+    if array.shape[1:] != (corners,):
         message = f"indices must be flat or have shape (N, {corners}), not {array.shape}"
         raise UpdateError(UpdateResult.INVALID_SHAPE, message)
-    return array.reshape(-1)
+    return array.ravel()
+
+
+def require_whole_lines(vertex_count: int, topology: Topology) -> None:
+    """For a mesh without indices."""
+    if topology == "lines" and vertex_count % 2:
+        message = f"lines without indices need pairs of vertices, but there are {vertex_count}"
+        raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, message)
 
 
 def float32_copy(array: NDArray[Any]) -> Floats32:
@@ -70,15 +78,8 @@ def checked_indices(indices: NDArray[Any], vertex_count: int) -> tuple[NDArray[n
             raise UpdateError(UpdateResult.NON_INTEGER_INDEX, message, position)
         if indices.min() < 0 or float(indices.max()) >= vertex_count:
             raise index_out_of_range(indices.astype(np.float64), vertex_count)
-    # Read as unsigned, a negative index is a huge one, so a single `max` checks both ends. Wide
-    # integers are checked before they are narrowed, since narrowing could wrap them into range.
-    is_wide = indices.dtype.kind != "f" and indices.itemsize > 4
-    copy, largest = np.empty(len(indices), np.uint32), 0
-    checked = indices.view(indices.dtype.str.replace("i", "u")) if is_wide else copy
-    for first in range(0, len(indices), _INDICES_IN_CACHE):
-        block = slice(first, first + _INDICES_IN_CACHE)
-        copy[block] = indices[block]
-        largest = max(largest, int(np.maximum.reduce(checked[block])))
+        indices = indices.astype(np.uint32)
+    copy, largest = copy_indices(indices)
     if largest >= vertex_count:
         raise index_out_of_range(indices, vertex_count)
     return copy, largest
@@ -94,11 +95,16 @@ def index_out_of_range(indices: NDArray[Any], vertex_count: int) -> UpdateError:
 
 
 def checked_attribute(name: str, values: ArrayLike, count: int, first_vertex: int = 0) -> Floats32:
-    """A float32 copy of `count` normals, colours or UVs. Colours in uint8 run from 0 to 255."""
+    """A float32 copy, (count, width). Colours in uint8 run from 0 to 255."""
     array = _numbers(values, name, UpdateResult.INVALID_ATTRIBUTE)
-    shapes = [(count, width) for width in _ATTRIBUTE_WIDTHS[name]]
+    widths = BUILT_IN_WIDTHS.get(name, CUSTOM_WIDTHS)
+    shapes = [(count, width) for width in widths]
+    if 1 in widths and array.shape == (count,):
+        array = array[:, None]
     if array.shape not in shapes:
-        expected = " or ".join(map(str, shapes))
+        expected = (
+            f"({count},) or ({count}, 1 to 4)" if 1 in widths else " or ".join(map(str, shapes))
+        )
         message = f"{name} must have one row per vertex, {expected}, not {array.shape}"
         raise UpdateError(UpdateResult.INVALID_ATTRIBUTE, message)
     copy = float32_copy(array)
@@ -108,10 +114,12 @@ def checked_attribute(name: str, values: ArrayLike, count: int, first_vertex: in
         row = int(np.argmin(np.isfinite(copy).all(axis=1)))
         message = f"{name} of vertex {first_vertex + row} is not finite: {array[row].tolist()}"
         raise UpdateError(UpdateResult.INVALID_ATTRIBUTE, message, first_vertex + row)
-    return copy
+    return frozen(copy)
 
 
 def _numbers(values: ArrayLike, name: str, result: UpdateResult) -> NDArray[Any]:
+    if type(values) is np.ndarray and values.dtype.kind in "fiu":
+        return values
     try:
         return as_numbers(values, name)
     except ValueError as cause:
