@@ -10,7 +10,8 @@ from meshcore.mesh.results import UpdateError, UpdateResult
 from meshcore.mesh.snapshot import MeshSnapshot
 from meshcore.model.model import Model
 from meshcore.model.pose import Pose
-from meshcore.parts.material import Material, Texture
+from meshcore.parts.material import Material
+from meshcore.parts.texture import Texture
 from meshcore.proof.proven import ProvenBounds
 
 __all__ = [

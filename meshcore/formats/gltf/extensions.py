@@ -14,6 +14,7 @@ _SUPPORTED = frozenset(
         "EXT_texture_webp",
         "KHR_animation_pointer",
         "KHR_draco_mesh_compression",
+        "KHR_materials_emissive_strength",
         "KHR_materials_pbrSpecularGlossiness",
         "KHR_materials_unlit",
         "KHR_mesh_quantization",

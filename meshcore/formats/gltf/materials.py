@@ -1,64 +1,50 @@
-"""Base colours and their textures. Trouble with a texture is never more than a warning."""
+"""Materials (section 3.9). Trouble with the shading is never more than a warning."""
 
-from dataclasses import dataclass, replace
-from math import cos, sin
+from dataclasses import replace
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
-from meshcore.arrays import Floats, Floats32
-from meshcore.errors import ModelError
 from meshcore.formats.gltf import material_structs as gltf
 from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.document import Document
-from meshcore.formats.images import checked_image
-from meshcore.formats.messages import item, located, quoted
+from meshcore.formats.gltf.structs import Color, Number
+from meshcore.formats.gltf.textures import Textures
+from meshcore.formats.gltf.uv_sets import Placement, Surface, with_textures
+from meshcore.formats.limits import LARGEST_VALUE
+from meshcore.formats.messages import item, quoted
 from meshcore.formats.source import Source
-from meshcore.parts.material import AlphaMode, Material, Texture, Wrap
+from meshcore.parts.material import AlphaMode, Material
 
-_WRAPS: dict[int, Wrap] = {33071: "clamp", 33648: "mirror"}
-_NEAREST = 9728
 _ALPHA_MODES: dict[str, AlphaMode] = {"MASK": "MASK", "BLEND": "BLEND"}
 _VRM_ALPHA_MODES: dict[str, AlphaMode] = {
     "VRM/UnlitCutout": "MASK",
     "VRM/UnlitTransparent": "BLEND",
     "VRM/UnlitTransparentZWrite": "BLEND",
 }
+# A glossiness texture is not read. This stands in for its average.
+_TYPICAL_GLOSSINESS = 0.5
 
-
-@dataclass(frozen=True)
-class Surface:
-    """A material, and how a primitive's UVs are prepared for its texture."""
-
-    material: Material
-    uv_attribute: str
-    transform: gltf.TextureTransform
-
-    def baked(self, uvs: Floats32) -> Floats:
-        """KHR_texture_transform: scale, then turn, then offset."""
-        c, s = cos(self.transform.rotation), sin(self.transform.rotation)
-        turn = np.array([[c, -s], [s, c]])
-        moved: Floats = (uvs * np.array(self.transform.scale)) @ turn + self.transform.offset
-        return moved
+_Value = TypeVar("_Value")
 
 
 class Materials:
     def __init__(self, document: Document, buffers: Buffers, source: Source) -> None:
         self._document = document
-        self._buffers = buffers
         self._source = source
+        self._textures = Textures(document, buffers, source)
         self._vrm = dict(enumerate(document.extensions.vrm.material_properties))
-        self._surfaces: dict[int | None, Surface] = {}
-        self._textures: dict[tuple[int, gltf.Sampler], Texture | None] = {}
-        self._images: dict[int, bytes] = {}
+        # glTF's default is rough metal, which hides the shape of a model that has no materials.
+        self._surfaces: dict[int | None, Surface] = {
+            None: Surface(Material((1, 1, 1), double_sided=False), {})
+        }
 
     def surface(self, index: int | None) -> Surface:
-        """None is glTF's default material."""
-        if index not in self._surfaces:
-            materials = self._document.materials
-            entry = gltf.Material() if index is None else item(materials, index, "materials")
-            self._surfaces[index] = self._read(
-                entry, None if index is None else self._vrm.get(index)
-            )
+        """None is the default material: plain white."""
+        if index is not None and index not in self._surfaces:
+            entry = item(self._document.materials, index, "materials")
+            self._surfaces[index] = self._read(entry, self._vrm.get(index))
         return self._surfaces[index]
 
     def _read(self, entry: gltf.Material, vrm: gltf.VrmMaterial | None) -> Surface:
@@ -70,8 +56,7 @@ class Materials:
             double_sided=entry.double_sided,
             unlit=entry.extensions.unlit is not None,
         )
-        info = base.texture or gltf.TextureInfo()
-        texture_index = info.index
+        infos = {"texture": base.texture or gltf.TextureInfo()}
         # VRM 1.0 keeps all of this in the glTF material, but early 0.x exporters did not.
         if vrm and vrm.shader.startswith("VRM/"):
             material = replace(
@@ -80,51 +65,84 @@ class Materials:
                 double_sided=material.double_sided or vrm.float_properties.get("_CullMode") == 0,
                 unlit=material.unlit or vrm.shader.startswith("VRM/Unlit"),
             )
-            if texture_index < 0:
-                texture_index = vrm.texture_properties.get("_MainTex", -1)
-        if texture_index >= 0:
-            material = replace(material, texture=self._texture(texture_index, entry.name))
-        transform = info.extensions.transform
-        uv_set = info.tex_coord if transform.tex_coord is None else transform.tex_coord
-        return Surface(material, f"TEXCOORD_{uv_set}", transform)
+            if infos["texture"].index < 0:
+                index = vrm.texture_properties.get("_MainTex", -1)
+                infos["texture"] = msgspec.structs.replace(infos["texture"], index=index)
+        elif not material.unlit:
+            shading = _Shading(entry, self._source)
+            material = shading.added_to(material)
+            infos |= shading.textures
 
-    def _texture(self, index: int, material_name: str) -> Texture | None:
+        infos = {slot: info for slot, info in infos.items() if info.index >= 0}
+        textures = {
+            slot: self._textures.get(info.index, entry.name) for slot, info in infos.items()
+        }
+        placements = {slot: Placement.of(info) for slot, info in infos.items()}
+        surface = Surface(with_textures(material, textures), placements)
+        if surface.is_short_of_uv_sets:
+            self._source.warn(
+                f"The material {quoted(entry.name)} uses more than two UV sets, "
+                "so a texture is left out."
+            )
+        return surface
+
+
+class _Shading:
+    """What a lit material has beyond its base colour."""
+
+    def __init__(self, entry: gltf.Material, source: Source) -> None:
+        self._entry, self._source = entry, source
+        given = {
+            "normal_texture": ("normalTexture", entry.normal_texture),
+            "emissive_texture": ("emissiveTexture", entry.emissive_texture),
+            "occlusion_texture": ("occlusionTexture", entry.occlusion_texture),
+        }
+        if not entry.extensions.specular_glossiness:
+            texture = entry.pbr_metallic_roughness.metallic_roughness_texture
+            given = {"metallic_roughness_texture": ("metallicRoughnessTexture", texture)} | given
+        #: By slot. One that the file lacks has an index of -1.
+        self.textures = {
+            slot: self._checked(name, value, gltf.TextureInfo, gltf.TextureInfo())
+            for slot, (name, value) in given.items()
+        }
+
+    def added_to(self, material: Material) -> Material:
+        entry, pbr = self._entry, self._entry.pbr_metallic_roughness
+        if glossy := entry.extensions.specular_glossiness:
+            gloss = self._share("glossinessFactor", glossy.glossiness_factor)
+            if glossy.specular_glossiness_texture is not None:
+                gloss *= _TYPICAL_GLOSSINESS
+            metallic, roughness = 0.0, 1 - gloss
+        else:
+            metallic = self._share("metallicFactor", pbr.metallic_factor)
+            roughness = self._share("roughnessFactor", pbr.roughness_factor)
+        glow = self._checked("emissiveFactor", entry.emissive_factor, Color, (0.0, 0.0, 0.0))
+        strength = self._checked(
+            "KHR_materials_emissive_strength",
+            entry.extensions.emissive_strength,
+            gltf.EmissiveStrength,
+            gltf.EmissiveStrength(),
+        ).emissive_strength
+        normal, occlusion = self.textures["normal_texture"], self.textures["occlusion_texture"]
+        return replace(
+            material,
+            metallic=metallic,
+            roughness=roughness,
+            normal_scale=self._checked("normalTexture.scale", normal.scale, Number, 1.0),
+            occlusion_strength=self._share("occlusionTexture.strength", occlusion.strength),
+            emissive=tuple(np.clip(np.multiply(glow[:3], strength), 0, LARGEST_VALUE)),
+        )
+
+    def _share(self, name: str, value: Any) -> float:
+        return min(max(self._checked(name, value, Number, 1.0), 0.0), 1.0)
+
+    def _checked(self, name: str, value: Any, kind: Any, default: _Value) -> _Value:
+        if value is None:
+            return default
         try:
-            entry = item(self._document.textures, index, "textures")
-            images = [i for i in (entry.extensions.webp.source, entry.source) if i is not None]
-            if not images:
-                raise ModelError(f"textures[{index}] has no image in a supported format")
-        except ModelError as cause:
-            self._source.warn(f"The material {quoted(material_name)} has no texture: {cause}.")
-            return None
-        samplers, sampler = self._document.samplers, gltf.Sampler()
-        if entry.sampler is not None and 0 <= entry.sampler < len(samplers):
-            sampler = samplers[entry.sampler]
-        for image in images:
-            if (image, sampler) not in self._textures:
-                self._textures[image, sampler] = self._sampled(image, sampler)
-            if texture := self._textures[image, sampler]:
-                return texture
-        return None
-
-    def _sampled(self, image: int, sampler: gltf.Sampler) -> Texture | None:
-        try:
-            entry = item(self._document.images, image, "images")
-            with located(f"images[{image}]"):
-                if image not in self._images:
-                    self._images[image] = self._image_bytes(entry)
-                data = checked_image(self._images[image], self._source.budget)
-        except ModelError as cause:
-            self._source.warn(f"A texture is left out: {cause}.")
-            return None
-        wrap = _WRAPS.get(sampler.wrap_s, "repeat"), _WRAPS.get(sampler.wrap_t, "repeat")
-        return Texture(data, wrap, nearest=sampler.mag_filter == _NEAREST)
-
-    def _image_bytes(self, entry: gltf.Image) -> bytes:
-        if entry.uri:
-            return self._source.read_uri(entry.uri)
-        if entry.buffer_view is None:
-            raise ModelError("it has neither a URI nor a bufferView")
-        view = self._buffers.view(entry.buffer_view)
-        self._source.budget.allocate(len(view))
-        return bytes(view)
+            checked: _Value = msgspec.convert(value, kind)
+        except msgspec.ValidationError as cause:
+            material = quoted(self._entry.name)
+            self._source.warn(f"The {name} of the material {material} is ignored: {cause}.")
+            return default
+        return checked

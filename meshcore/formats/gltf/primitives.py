@@ -1,7 +1,6 @@
 """One mesh primitive: its geometry, skin weights and morph targets (section 3.7)."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,22 +51,22 @@ class Primitives:
         if attributes.count == 0:
             return None
         # Positions, normals, colours and UVs are copied into the mesh.
-        self._source.budget.allocate(12 * attributes.count * min(len(entry.attributes), 4))
+        self._source.budget.allocate(12 * attributes.count * min(len(entry.attributes), 5))
         kind, indices = topology.unrolled(*self._indices(entry, attributes))
         if len(indices) == 0:
             return None
 
-        surface = self._materials.surface(entry.material)
-        material, uvs = surface.material, attributes.optional(surface.uv_attribute, "VEC2")
-        if uvs is None and material.texture:
-            self._source.warn(f"{label}: its texture is left out, as it has no UVs for it.")
-            material = replace(material, texture=None)
+        material, uvs, uvs1 = self._materials.surface(entry.material).fitted(
+            lambda name: attributes.optional(name, "VEC2"),
+            lambda message: self._source.warn(f"{label}: {message}"),
+        )
         mesh = DynamicMesh(
             attributes.floats("POSITION", "VEC3"),
             indices,
             normals=attributes.optional("NORMAL", "VEC3"),
             colors=attributes.colors(),
-            uvs=None if uvs is None else surface.baked(uvs),
+            uvs=uvs,
+            uvs1=uvs1,
             topology=kind,
         ).active
 
