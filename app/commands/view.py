@@ -7,13 +7,22 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.audit import flags
 from app.commands import options
 from app.errors import UsageError
 from app.sample import sample_model_path
 from app.signals import import_uninterrupted
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import moderngl
+
+    from app.viewer.finding.screen import FindingViewer
+    from app.viewer.viewer import Viewer
     from meshcore import Model
+
+    MakeScreen = Callable[[moderngl.Context], Viewer | FindingViewer]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         type=Path,
         metavar="FILE",
-        help="glTF, GLB, VRM, OBJ, PLY or STL (default: the bundled model)",
+        help="glTF, GLB, VRM, FBX, OBJ, PLY or STL (default: the bundled model)",
     )
     pose = parser.add_mutually_exclusive_group()
     pose.add_argument("--rest", action="store_true", help="open in the rest pose")
@@ -30,36 +39,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time", type=float, metavar="T", help="open paused, T seconds in")
     parser.add_argument("--stale", action="store_true", help="start with rest-pose bounds")
     parser.add_argument("--scene", metavar="NAME", help="a glTF scene's index, else its name")
+    options.add_clips(parser)
+    flags.add_also_in_place(parser)
     options.add_root(parser)
     options.add_picture_options(parser, "a picture", "the clip")
 
+    finding = parser.add_argument_group("to open on a finding of `cullproof audit`")
+    finding.add_argument(
+        "--engine",
+        choices=flags.ENGINE_NAMES,
+        metavar="NAME",
+        help=f"show a mesh vanish as it would in one of {', '.join(flags.ENGINE_NAMES)}",
+    )
+    finding.add_argument(
+        "--mesh", metavar="MESH", help="NODE:PRIMITIVE, else a name (default: the worst)"
+    )
+    finding.add_argument(
+        "--fixes", type=Path, metavar="FILE", help="show where it outgrows these recorded fixes"
+    )
+    flags.add_threshold(finding)
+
 
 def run(args: argparse.Namespace) -> int:
-    if args.time is not None and not math.isfinite(args.time):
-        raise UsageError(f"--time must be a finite number of seconds, not {args.time}")
-    options.check_picture_paths(args)
+    _check_flags(args)
     import_uninterrupted("slimgui")
-
-    import moderngl
 
     from app.output.pictures import save_still
     from app.shell.offscreen import run_offscreen
     from app.shell.window import has_display, run_window
-    from app.viewer.subject import Subject, opening_clip
-    from app.viewer.viewer import Viewer
-    from meshcore import load_model
 
-    scene = args.scene and _index_or_name(args.scene)
-    model = load_model(args.file or sample_model_path(), scene=scene, root=args.root)
-    default_clip = None if args.rest else opening_clip(model)
-    clip = default_clip if args.clip is None else _find_clip(model, args.clip)
-
-    def make_screen(ctx: moderngl.Context) -> Viewer:
-        subject = Subject(model, clip, args.time)
-        if args.stale:
-            subject.toggle_rest_bounds()
-        return Viewer(ctx, subject, args.root)
-
+    file = str(args.file or sample_model_path())
+    make_screen = _finding_screen(file, args) if args.engine else _model_screen(file, args)
     wants_window = not (args.screenshot or args.record)
     if wants_window and has_display():
         run_window(make_screen)
@@ -72,8 +82,56 @@ def run(args: argparse.Namespace) -> int:
             offscreen.screen.prepare_recording()
             offscreen.record(args.record)
     if wants_window:
-        options.announce_stand_in(still_path, "the model")
+        options.announce_stand_in(still_path, "the finding" if args.engine else "the model")
     return 0
+
+
+def _check_flags(args: argparse.Namespace) -> None:
+    if args.time is not None and not math.isfinite(args.time):
+        raise UsageError(f"--time must be a finite number of seconds, not {args.time}")
+    flags.check_threshold(args.threshold)
+    for name in ("mesh", "fixes", "threshold"):
+        if getattr(args, name) is not None and not args.engine:
+            raise UsageError(f"--{name} is for a finding, so it needs --engine")
+    if args.engine and args.stale:
+        raise UsageError("--engine culls by that engine's bounds, so it cannot go with --stale")
+    if args.engine and args.scene:
+        raise UsageError("--engine cannot go with --scene: an audit covers the default scene")
+    if args.fixes and not args.fixes.exists():
+        raise UsageError(f"there is no fixes file {args.fixes}")
+    options.check_picture_paths(args)
+
+
+def _model_screen(file: str, args: argparse.Namespace) -> MakeScreen:
+    from app.viewer.subject import Subject, opening_clip
+    from app.viewer.viewer import Viewer
+    from meshcore import load_model
+    from meshcore.audit.jobs.clip_files import Character
+
+    model = load_model(file, scene=args.scene and _index_or_name(args.scene), root=args.root)
+    own_clip_count = len(model.clips)
+    model = options.with_fitting_clips(model, options.load_clip_files(args.clips, args.root))
+    # Someone who names clip files wants to see those.
+    clip = own_clip_count if len(model.clips) > own_clip_count else opening_clip(model)
+    model = Character.assemble(model, (), also_in_place=args.also_in_place).model
+    if args.rest or args.clip is not None:
+        clip = None if args.rest else _find_clip(model, args.clip)
+    subject = Subject(model, clip, args.time)
+    if args.stale:
+        subject.toggle_rest_bounds()
+    return lambda ctx: Viewer(ctx, subject, args.root)
+
+
+def _finding_screen(file: str, args: argparse.Namespace) -> MakeScreen:
+    from app.viewer.finding.opening import open_case
+    from app.viewer.finding.screen import FindingViewer
+
+    case = open_case(file, args)
+    if args.rest or args.clip is not None:
+        case.go_to_clip(None if args.rest else _find_clip(case.model, args.clip))
+    if args.time is not None:
+        case.playback.seek(args.time)
+    return lambda ctx: FindingViewer(ctx, case)
 
 
 def _find_clip(model: Model, key: str) -> int:

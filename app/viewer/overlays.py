@@ -26,7 +26,7 @@ class Overlays:
 
     def build(self, subject: Subject) -> Overlay:
         overlay, thing = Overlay(), subject.thing
-        _add_ground(overlay, subject)
+        add_ground(overlay, subject.pose, subject.size)
         if self.bounds:
             color = culling.source_color(thing.bounds_source)
             overlay.add_box(thing.world_bounds(), theme.linear(color, 0.9))
@@ -50,10 +50,10 @@ def bones(pose: Pose) -> Floats:
     return matrices[0, :, 3, :3].reshape(-1, 2, 3)
 
 
-def _add_ground(overlay: Overlay, subject: Subject) -> None:
+def add_ground(overlay: Overlay, pose: Pose, size: float) -> None:
     """At the rest pose's feet, with cells of a round size, around wherever the model now is."""
-    rest = subject.model.rest_bounds
-    x, _, z = subject.pose.bounds().center
-    floor = 0.0 if rest.is_empty else rest.min[1] - subject.size / 1000  # clear of a flat base
-    spacing = 10.0 ** round(math.log10(subject.size / 8))
-    overlay.set_grid((x, floor, z), spacing, 3 * subject.size)
+    rest = pose.model.rest_bounds
+    x, _, z = pose.bounds().center
+    floor = 0.0 if rest.is_empty else rest.min[1] - size / 1000  # clear of a flat base
+    spacing = 10.0 ** round(math.log10(size / 8))
+    overlay.set_grid((x, floor, z), spacing, 3 * size)

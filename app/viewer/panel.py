@@ -73,7 +73,7 @@ class Panel:
         switches.skeleton = widgets.switch("Skeleton (K)", switches.skeleton, overlays.SKELETON)
         is_frozen = cameras.frozen is not None
         if widgets.switch("Freeze the cull camera (C)", is_frozen, culling.FRUSTUM) != is_frozen:
-            cameras.toggle_frozen(self._subject.whereabouts())
+            cameras.toggle_frozen(self._subject.extent())
         cameras.follows = widgets.switch("Follow the model", cameras.follows)
         widgets.section("Keys")
         widgets.key_legend(_KEYS)

@@ -58,7 +58,7 @@ class Subject:
     def toggle_rest_bounds(self) -> None:
         self.change("bounds_source", Fixed() if self.thing.bounds_source.is_safe else Live())
 
-    def whereabouts(self) -> Bounds:
+    def extent(self) -> Bounds:
         """The posed model, together with the box that culling takes it to be in."""
         return self.pose.bounds().union(self.thing.world_bounds())
 

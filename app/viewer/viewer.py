@@ -69,7 +69,7 @@ class Viewer(Screen):
         self._caption(canvas)
         if not cameras.frozen and not subject.thing.bounds_source.is_safe:
             inset = area.inset(0.36)
-            onlooker = views.onlooker(cameras.orbit, subject.whereabouts(), inset.aspect)
+            onlooker = views.onlooker(cameras.orbit, subject.extent(), inset.aspect)
             self._watch(canvas, self.views.outside, inset, onlooker)
             canvas.caption(inset, "From outside", theme.MUTED)
 
@@ -92,7 +92,7 @@ class Viewer(Screen):
             case "k":
                 overlays.skeleton = not overlays.skeleton
             case "c":
-                self.cameras.toggle_frozen(subject.whereabouts())
+                self.cameras.toggle_frozen(subject.extent())
             case "f":
                 self._is_framed = False
             case "space":

@@ -1,0 +1,1 @@
+"""What an audit is told to do: its configuration, its recorded fixes, and the plan from both."""
