@@ -23,8 +23,8 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """A view of an array we own that cannot be written, nor made writable again."""
     if isinstance(array.base, np.ndarray):
-        array.base.flags.writeable = False
-    array.flags.writeable = False
+        array.base.setflags(write=False)
+    array.setflags(write=False)
     return array.view()
 
 
@@ -47,12 +47,16 @@ def finite_array(values: ArrayLike, name: str, shape: tuple[int, ...]) -> Floats
     array = np.array(as_numbers(values, name), np.float64)
     if array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
-    if not np.isfinite(array).all():
+    # For a vector or a matrix, a plain sum is the quickest sign that all is well.
+    is_fine = array.size <= 16 and math.isfinite(sum(array.ravel().tolist()))
+    if not is_fine and not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, but is {array.tolist()}")
     return array
 
 
 def finite_number(value: object, name: str) -> float:
+    if isinstance(value, (float, int)) and math.isfinite(value):  # quicker than asking for `Real`
+        return float(value)
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, Real) or not math.isfinite(value):

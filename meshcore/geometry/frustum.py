@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import math
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore.arrays import Bools, Floats, as_numbers, finite_array, frozen
 from meshcore.geometry import boxes as box_rows
 from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.projections import require_row_vectors
 from meshcore.geometry.rounding import PLANE_SLACK
 
 PLANE_NAMES = ("left", "right", "bottom", "top", "near", "far")
 
-# Each plane is clip w plus or minus one clip coordinate (Gribb and Hartmann, 2001).
-_CLIP_PLANES = np.array(
-    [[1, 0, 0, 1], [-1, 0, 0, 1], [0, 1, 0, 1], [0, -1, 0, 1], [0, 0, 1, 1], [0, 0, -1, 1]], float
-)
 _OPEN_PLANE = (0.0, 0.0, 0.0, 1e30)  # everything is far inside it
 _BLOCK = 8192  # boxes per product, so that the temporaries stay in cache
+_EPSILON32, _EPSILON64 = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
 
 
 class Frustum:
@@ -29,34 +30,28 @@ class Frustum:
 
     __slots__ = ("planes", "weights")
 
-    def __init__(self, planes: Floats) -> None:
-        """Use `from_matrix`."""
-        #: (6, 4), in the order of `PLANE_NAMES`: `n . p + d` is metres inside, with unit `n`.
-        self.planes = frozen(planes)
-        normals, offsets = planes[:, :3], planes[:, 3:]
+    def __init__(self, planes: ArrayLike) -> None:
+        """From (6, 4) planes. `from_matrix` is the usual way to make one."""
+        array = np.array(planes, np.float64)
+        weights = np.empty((len(array), 7))
+        weights[:, :3] = array[:, :3]
+        np.abs(weights[:, :3], out=weights[:, 3:6])
+        weights[:, 6] = [offset + PLANE_SLACK * abs(offset) for offset in array[:, 3].tolist()]
+        #: (6, 4): left, right, bottom, top, near, far. `n . p + d` is metres inside; `n` is unit.
+        self.planes = frozen(array)
         #: (6, 7): times a box's (centre, half size, 1), how far inside its deepest corner is.
-        self.weights = frozen(
-            np.concatenate(
-                (normals, np.abs(normals), offsets + PLANE_SLACK * np.abs(offsets)), axis=1
-            )
-        )
+        self.weights = frozen(weights)
 
     @classmethod
     def from_matrix(cls, view_projection: ArrayLike) -> Frustum:
         """From `view @ projection`, for row vectors and clip depth -1 to 1.
 
         Matrices with depth 0 to 1, reversed or not, are safe too: one depth plane is then looser.
+        A matrix that is plainly for column vectors is refused: pass its transpose.
         """
         matrix = finite_array(view_projection, "view_projection", (4, 4))
-        planes = _CLIP_PLANES @ matrix.T
-        lengths = np.sqrt((planes[:, :3] ** 2).sum(axis=1))
-        # A far plane at or near infinity cancels to a normal of pure rounding noise.
-        with np.errstate(over="ignore"):
-            is_single = (matrix.astype(np.float32) == matrix).all()
-        noise = 8 * np.finfo(np.float32 if is_single else np.float64).eps
-        is_open = lengths <= noise * np.abs(matrix[:3, 3]).max()
-        planes[is_open], lengths[is_open] = _OPEN_PLANE, 1.0
-        return cls(planes / lengths[:, None])
+        require_row_vectors(matrix.tolist(), "view_projection")
+        return cls(clip_planes(matrix))
 
     def without_sides(self) -> Frustum:
         """Only the near and far planes, for things whose size on screen is unknown."""
@@ -65,6 +60,7 @@ class Frustum:
         return Frustum(planes)
 
     def intersects(self, box: Bounds) -> bool:
+        """Whether `box`, in the space that the matrix projects from, may be in view."""
         if not isinstance(box, Bounds):
             raise TypeError(f"box must be a Bounds, not {type(box).__name__}")
         return not box.is_empty and bool(self.intersects_many([box.min], [box.max])[0])
@@ -104,3 +100,36 @@ class Frustum:
     def encloses(self, boxes: Floats) -> Bools:
         """(N,): which of (6, N) box rows lie wholly inside."""
         return self.touches(boxes * np.array([1, 1, 1, -1, -1, -1])[:, None])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Frustum, (self.planes,)
+
+
+def clip_planes(view_projection: Floats) -> list[tuple[float, ...]]:
+    """The six planes of a finite (4, 4) matrix, with unit normals that point inward.
+
+    Each is clip w plus or minus one clip coordinate (Gribb and Hartmann, 2001). At this size, plain
+    floats are several times as fast as arrays.
+    """
+    *coordinates, (w0, w1, w2, w3) = view_projection.T.tolist()
+    noise_scale = 8 * max(abs(w0), abs(w1), abs(w2))
+    planes: list[tuple[float, ...]] = []
+    for c0, c1, c2, c3 in coordinates:
+        for x, y, z, d in (
+            (w0 + c0, w1 + c1, w2 + c2, w3 + c3),
+            (w0 - c0, w1 - c1, w2 - c2, w3 - c3),
+        ):
+            length = math.hypot(x, y, z)
+            # A far plane at or near infinity cancels to a normal of pure rounding noise.
+            is_short = length <= noise_scale * _EPSILON32
+            if is_short and length <= noise_scale * _epsilon_of(view_projection):
+                planes.append(_OPEN_PLANE)
+            else:
+                planes.append((x / length, y / length, z / length, d / length))
+    return planes
+
+
+def _epsilon_of(matrix: Floats) -> float:
+    """The precision that the matrix was computed in, as far as its values show."""
+    with np.errstate(over="ignore"):
+        return _EPSILON32 if (matrix.astype(np.float32) == matrix).all() else _EPSILON64

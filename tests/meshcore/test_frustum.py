@@ -67,3 +67,15 @@ def test_boxes_of_unknown_size_are_kept_and_empty_ones_are_not():
 def test_a_matrix_that_is_not_finite_is_refused():
     with pytest.raises(ValueError, match="view_projection must be finite"):
         Frustum.from_matrix(np.full((4, 4), np.nan))
+
+
+@pytest.mark.parametrize("is_padded", [True, False])
+def test_the_plane_slack_keeps_a_point_that_lies_exactly_on_a_plane(is_padded, monkeypatch):
+    if not is_padded:
+        monkeypatch.setattr("meshcore.geometry.frustum.PLANE_SLACK", 0.0)
+    # The left plane is 3x + 7y + 11z + 13 = 0, and whole numbers lie on it without rounding.
+    matrix = np.array([[3, 0, 0, 0], [7, 1e-3, 0, 0], [11, 0, 1e-3, 0], [12, 0, 0, 1]])
+    grid = np.mgrid[-40:40, -40:40, -40:40].reshape(3, -1).T
+    points = grid[grid @ (3, 7, 11) == -13]
+    rows = np.vstack((points.T, np.zeros(points.T.shape)))  # boxes with no pad of their own
+    assert Frustum.from_matrix(matrix).touches(rows).all() == is_padded
