@@ -37,6 +37,14 @@ PLANE_SLACK = 1e-12
 GPU_DRIFT = 4e-7
 
 
+# ---- Rays ----
+
+#: How far a ray can seem to miss a box that holds a triangle which it hits, as a share of the box's
+#: reach from the ray's origin. The slab test costs 5 roundoffs, and the triangle test moves a
+#: vertex by 5 and an edge by 3 more, so 90 u64 leaves ample room.
+RAY_ROUNDING = 1e-14
+
+
 # ---- Culling and drawing a scene ----
 
 #: What a float32 plane test can be off by, as a share of the boxes' reach from their origin:
