@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from meshcore.audit.asset import Asset, NoFiniteBoundsError
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.escapes import Escapes
+from meshcore.audit.first_frames import worst_first_frames
 from meshcore.audit.results import Finding, Fix, FixCheck, RecordedFix
+from meshcore.audit.sampling import ACCURACY
 from meshcore.audit.volumes import Placement
 from meshcore.parts.part import Part
 
@@ -18,13 +21,15 @@ class EngineAudit:
 
     def __init__(self, engine: Engine, asset: Asset, limit: float, diagonal: float) -> None:
         self._engine, self._asset = engine, asset
-        self._limit, self._diagonal = limit, diagonal
+        self._limit, self._diagonal, self._accuracy = limit, diagonal, ACCURACY * diagonal
         self._fixes: dict[str, Fix] = {}
 
     def findings(self) -> list[Finding]:
         """The parts that leave the bounds that the engine gives them."""
-        engine, asset = self._engine, self._asset
-        return list(self._measure(asset.model.parts, lambda p: engine.placement(asset, p)).values())
+        parts = self._asset.model.parts
+        found = self._measure(parts, partial(self._engine.placement, self._asset))
+        found |= self._from_first_frames([part for part in parts if part not in found])
+        return [found[part] for part in parts if part in found]
 
     def checks(self, recorded: Sequence[RecordedFix]) -> list[FixCheck]:
         """A fix replaces the engine's own bounds, so parts that have no finding are checked too."""
@@ -42,20 +47,37 @@ class EngineAudit:
             checks.append(FixCheck(fix, meshes, tuple(outgrown)))
         return checks
 
+    def _from_first_frames(self, parts: Iterable[Part]) -> dict[Part, Finding]:
+        engine, asset = self._engine, self._asset
+        choices = {part: each for part in parts if (each := engine.first_frames(asset, part))}
+        clips = worst_first_frames(asset, choices, self._limit, self._accuracy)
+        found = self._measure(
+            clips, lambda part: choices[part].placement(clips[part]), prefer_clips=True
+        )
+        for part, finding in found.items():
+            name = asset.model.clips[clips[part]].name
+            found[part] = replace(finding, first_drawn=name, first_drawn_clip=clips[part])
+        return found
+
     def _measure(
-        self, parts: Iterable[Part], place: Callable[[Part], Placement | None]
+        self,
+        parts: Iterable[Part],
+        place: Callable[[Part], Placement | None],
+        prefer_clips: bool = False,
     ) -> dict[Part, Finding]:
+        """With `prefer_clips`, the rest pose is left out of a finding that has any other escape."""
         placements = {}
         for part in parts:
             # An engine that cannot even measure the mesh at rest has no bounds to predict.
             with suppress(NoFiniteBoundsError):
                 if placement := place(part):
                     placements[part] = placement
-        if not placements:
-            return {}
-        escapes = Escapes(self._asset, placements, self._limit, self._diagonal)
-        return {
-            part: Finding(
+        escapes, findings = Escapes(self._asset, placements, self._limit, self._accuracy), {}
+        for part in (part for part in placements if part in escapes.found):
+            found = escapes.found[part]
+            if prefer_clips:
+                found = [escape for escape in found if escape.clip is not None] or found
+            findings[part] = Finding(
                 self._engine.name,
                 part.node,
                 part.mesh_index,
@@ -63,12 +85,12 @@ class EngineAudit:
                 part.name,
                 tuple(found),
                 found[0].overshoot / self._diagonal,
-                escapes.outline(index),
+                escapes.outline(part, found[0]),
                 self._fix(part),
+                is_skinned=part.skin is not None,
+                is_morphed=part.primitive.morph_positions is not None,
             )
-            for index, (part, found) in enumerate(zip(placements, escapes.found, strict=True))
-            if found
-        }
+        return findings
 
     def _fix(self, part: Part) -> Fix:
         target = self._engine.target(self._asset, part)

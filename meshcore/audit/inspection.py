@@ -1,6 +1,5 @@
-"""The audit of one file."""
+"""The audit of one loaded model."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,36 +10,12 @@ from meshcore.audit.coverage import untested_meshes
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.findings import EngineAudit
 from meshcore.audit.proofs import Proofs
-from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix
-from meshcore.errors import ModelError
-from meshcore.formats import load_model
+from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix, Refusal
 from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.model.model import Model
 
-PathName = str | os.PathLike[str]
-
 # Quaternions stored in 16 bits are within this of unit length, and fixes have room for them.
 _UNIT_TOLERANCE = 5e-4
-
-
-def audit_file(
-    path: PathName,
-    *,
-    engines: Sequence[str] = ("threejs",),
-    threshold: float = 0.01,
-    root: PathName | None = None,
-) -> FileReport:
-    """Audit one file in this process. An unreadable file gives a report with an `error`.
-
-    `threshold` is the overshoot to pass over, as a share of the model's rest diagonal, and `root`
-    is that of `load_model`.
-    """
-    check_options(engines, threshold)
-    try:
-        model = load_model(path, root=root)
-    except ModelError as error:
-        return FileReport(os.fspath(path), str(error))
-    return audit_model(model, os.fspath(path), engines, threshold)
 
 
 def check_options(engines: Sequence[str], threshold: float) -> None:
@@ -64,10 +39,11 @@ def audit_model(
     diagonal = rest.diagonal or union([*map(model.clip_bounds, range(len(model.clips)))]).diagonal
     findings: list[Finding] = []
     checks: list[FixCheck] = []
+    chosen = [ENGINES[name] for name in dict.fromkeys(engines)]
     if diagonal:
         noise = GPU_ROUNDING * (diagonal + float(np.abs(rest.center).max()))
         limit, shared = max(threshold * diagonal, noise), Proofs(model)
-        for engine in (ENGINES[name] for name in dict.fromkeys(engines)):
+        for engine in chosen:
             imported = engine.imported(model)
             asset = Asset(shared if imported is model else Proofs(imported), engine.readings)
             # Frames that collapse make infinities and NaN, which are dealt with where they land.
@@ -77,6 +53,8 @@ def audit_model(
                 checks += audit.checks([fix for fix in recorded if fix.engine == engine.name])
     faults = {fault.message for fault in model.faults}
     warnings = [warning for warning in model.warnings if warning not in faults]
+    warnings += [warning for engine in chosen for warning in engine.warnings(model)]
+    untested = [mesh for engine in chosen for mesh in engine.untested(model)]
     return FileReport(
         file,
         findings=tuple(sorted(findings, key=lambda finding: -finding.share)),
@@ -85,7 +63,8 @@ def audit_model(
         rest_diagonal=diagonal,
         part_count=len(model.parts),
         clip_names=tuple(clip.name for clip in model.clips),
-        not_tested=tuple(untested_meshes(model)),
+        not_tested=(*untested_meshes(model), *untested),
+        refusals=tuple(Refusal(e.name, why) for e in chosen if (why := e.refusal(model))),
         checks=tuple(checks),
     )
 

@@ -1,16 +1,19 @@
 """The volume that an engine culls one mesh by, in any pose, for drawing."""
 
+from itertools import product
+from typing import get_args
+
 import numpy as np
 
+from meshcore.animation.clip import Channel
 from meshcore.audit.asset import Asset, NoFiniteBoundsError
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.engines.engine import Values
 from meshcore.audit.proofs import Proofs
 from meshcore.audit.results import Outline
-from meshcore.audit.volumes import Placement
+from meshcore.audit.volumes import Placement, PoseBatch
 from meshcore.model.model import Model
 from meshcore.model.pose import Pose
-from meshcore.model.poses import Poses
 
 
 class EngineBounds:
@@ -45,6 +48,10 @@ class EngineBounds:
             with np.errstate(all="ignore"):
                 if values is not None:
                     self._placement = rules.recorded(asset, part, values)
+                elif first_drawn_clip is not None:
+                    choices = rules.first_frames(asset, part, [first_drawn_clip])
+                    placement = choices and choices.placement(first_drawn_clip)
+                    self._placement = placement or rules.placement(asset, part)
                 else:
                     self._placement = rules.placement(asset, part)
         except NoFiniteBoundsError:
@@ -55,11 +62,18 @@ class EngineBounds:
         if self._placement is None:
             return None
         if pose.model is not self.model:
-            same_state = Pose(Poses(self.model, pose.batch.state))
-            pose = self.model.pose(*pose.moment) if pose.moment else same_state
+            pose = self.model.pose(*pose.moment) if pose.moment else self._with_state_of(pose)
         with np.errstate(all="ignore"):
-            volumes = self._placement(pose.batch)
+            volumes = self._placement(PoseBatch(pose.batch))
             if len(volumes) == 1:
                 return volumes[0].outline(0)
             points = pose.vertices(self.part).T[None]
             return min(volumes, key=lambda volume: volume.overshoots(points)[0]).outline(0)
+
+    def _with_state_of(self, pose: Pose) -> Pose:
+        """An engine's model has the file's nodes in the file's order, and perhaps more after."""
+        own, other = self.model.rig, pose.model.rig
+        state = own.rest.copy()
+        for node, channel in product(range(len(other.nodes)), get_args(Channel)):
+            state[own.rows(node, channel)] = pose.batch.state[other.rows(node, channel)]
+        return Pose(self.model.poses_from_states(state))

@@ -74,6 +74,9 @@ class Finding:
     #: the clip whose first frame that must be. None if the mesh escapes its rest-pose bounds.
     first_drawn: str | None = None
     first_drawn_clip: int | None = None
+    #: Whether the engine skins the mesh, and whether it morphs it.
+    is_skinned: bool = False
+    is_morphed: bool = False
 
     @property
     def worst(self) -> Escape:

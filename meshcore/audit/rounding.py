@@ -7,11 +7,11 @@ import numpy as np
 from meshcore.arrays import Floats
 from meshcore.audit.results import Point
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.rounding import GPU_ROUNDING
+from meshcore.geometry.rounding import ENGINE_ROUNDING, GPU_ROUNDING
 
-# Engines chain their matrices in float32, and use quantised quaternions as they come.
-_ENGINE_ERROR = 1e-3
 _DIGITS = 4
+# A box that is a single point at the origin has no size to take its decimal places from.
+_SIZE_OF_A_POINT = 1e-6
 
 
 class Grid:
@@ -19,7 +19,7 @@ class Grid:
 
     def __init__(self, box: Bounds) -> None:
         magnitude = float(np.abs((box.min, box.max)).max())
-        self._margin = _ENGINE_ERROR * box.diagonal + GPU_ROUNDING * magnitude or 1e-6
+        self._margin = ENGINE_ROUNDING * box.diagonal + GPU_ROUNDING * magnitude or _SIZE_OF_A_POINT
         self._places = _DIGITS - 1 - math.floor(math.log10(max(box.diagonal, self._margin)))
 
     def nearest(self, values: Floats) -> Point:

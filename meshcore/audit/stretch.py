@@ -5,46 +5,57 @@ import math
 import numpy as np
 
 from meshcore.animation import curves
+from meshcore.animation.clip import Track
 from meshcore.arrays import Floats
-from meshcore.model.model import Model
+from meshcore.audit.excerpts import TrackIndex
 from meshcore.model.pose import Pose
 
 # From the coefficients of a cubic to its Bezier control points, whose hull holds the curve.
 _TO_CONTROL_POINTS = np.array([[3, 0, 0, 0], [3, 1, 0, 0], [3, 2, 1, 0], [3, 3, 3, 3]]) / 3
 
 
-def fixed_linear_part(rest: Pose, node: int) -> Floats | None:
-    """(3, 3): the node's matrix into model space, unless a clip turns or scales it."""
-    chain = set(rest.model.rig.ancestry(node))
-    for clip in rest.model.clips:
-        if any(t.node in chain and t.channel in ("rotation", "scale") for t in clip.tracks):
-            return None
-    return rest.node_matrix(node)[:3, :3]
+class Stretch:
+    def __init__(self, rest: Pose, tracks: TrackIndex) -> None:
+        self._rest, self._model, self._tracks = rest, rest.model, tracks
+        self._unevenness: dict[int, float] = {}
+        self._turned_or_scaled = {
+            node
+            for node, entries in tracks.items()
+            if any(track.channel in ("rotation", "scale") for *_, track in entries)
+        }
+
+    def fixed_linear_part(self, node: int) -> Floats | None:
+        """(3, 3): the node's matrix into model space, unless a clip turns or scales it."""
+        if self._turned_or_scaled.isdisjoint(self._model.rig.ancestry(node)):
+            return self._rest.node_matrix(node)[:3, :3]
+        return None
+
+    def inherited_unevenness(self, node: int) -> float:
+        """The most, in any clip, that shear and a node's ancestors stretch one way over another."""
+        chain = self._model.rig.ancestry(node)
+        shears = [shear for link in chain if (shear := self._model.nodes[link].shear) is not None]
+        ratios = [float(np.linalg.cond(shear)) for shear in shears]
+        return math.prod(ratios + [self.unevenness(link) for link in chain[1:]])
+
+    def unevenness(self, node: int) -> float:
+        """The most that a node's largest scale is a multiple of its smallest, in any pose.
+
+        Scales of one sign pattern and at most a given ratio form a convex cone, so a curve keeps to
+        the ratio of its control points.
+        """
+        if node not in self._unevenness:
+            hulls = [np.array(self._model.nodes[node].scale, np.float64).reshape(1, 3, 1)]
+            tracks = (track for *_, track in self._tracks.get(node, ()))
+            hulls += [_control_points(track) for track in tracks if track.channel == "scale"]
+            self._unevenness[node] = max(_ratio(hull) for hull in hulls)
+        return self._unevenness[node]
 
 
-def inherited_unevenness(model: Model, node: int) -> float:
-    """The most, in any clip, that shear and the node's ancestors stretch one way over another."""
-    chain = model.rig.ancestry(node)
-    shears = [shear for link in chain if (shear := model.nodes[link].shear) is not None]
-    ratios = [float(np.linalg.cond(shear)) for shear in shears]
-    return math.prod(ratios + [unevenness(model, link) for link in chain[1:]])
-
-
-def unevenness(model: Model, node: int) -> float:
-    """The most that the node's largest scale is a multiple of its smallest, at rest or in a clip.
-
-    Scales of one sign pattern and at most a given ratio form a convex cone, so a curve keeps to the
-    ratio of its control points.
-    """
-    hulls = [np.array(model.nodes[node].scale, np.float64).reshape(1, 3, 1)]
-    for track in (track for clip in model.clips for track in clip.tracks):
-        if track.node == node and track.channel == "scale":
-            pieces = curves.polynomial_pieces(track)
-            if len(pieces) == 4:
-                hulls.append(np.tensordot(_TO_CONTROL_POINTS, pieces, axes=1))
-            else:
-                hulls.append(np.cumsum(pieces, axis=0))
-    return max(_ratio(hull) for hull in hulls)
+def _control_points(track: Track) -> Floats:
+    pieces = curves.polynomial_pieces(track)
+    if len(pieces) == 4:
+        return np.tensordot(_TO_CONTROL_POINTS, pieces, axes=1)
+    return np.cumsum(pieces, axis=0)
 
 
 def _ratio(hulls: Floats) -> float:

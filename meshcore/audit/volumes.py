@@ -1,6 +1,6 @@
 """The shapes that engines cull by, placed in model space for N poses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.poses import Poses
 from meshcore.proof.proven import farthest
+from meshcore.proof.skinning import Skinner
 
 _IS_MAXIMUM = Bounds((0, 0, 0), (1, 1, 1)).corners().astype(bool)
 
@@ -65,21 +66,50 @@ class Boxes:
 
 #: An engine's bounds for one mesh, in any poses. Where its rule is not known for certain there is
 #: one volume per reading of it, and a mesh has escaped only as far as it has from them all.
-Placement = Callable[[Poses], Sequence[Spheres | Boxes]]
+Placement = Callable[["PoseBatch"], Sequence[Spheres | Boxes]]
 
 
-def frame_matrices(poses: Poses, frame: int | None) -> Floats:
-    """(N, 4, 4): from a node's space, or with None from model space, into model space."""
-    if frame is None:
-        return np.broadcast_to(np.eye(4), (len(poses), 4, 4))
-    return poses.node_matrices([frame])[:, 0]
+class PoseBatch:
+    """N poses of a model. If `poses` are of an excerpt, `numbers` gives its nodes' numbers."""
+
+    def __init__(self, poses: Poses, numbers: Mapping[int, int] | None = None) -> None:
+        self._poses = poses
+        self._numbers = range(len(poses.model.nodes)) if numbers is None else numbers
+        self._volumes: dict[Placement, Sequence[Spheres | Boxes]] = {}
+
+    def __len__(self) -> int:
+        return len(self._poses)
+
+    def node_matrices(self, nodes: Iterable[int]) -> Floats:
+        """(N, K, 4, 4): from the spaces of K nodes into model space."""
+        return self._poses.node_matrices([self._numbers[node] for node in nodes])
+
+    def frame_matrices(self, frame: int | None) -> Floats:
+        """(N, 4, 4): from a node's space, or with None from model space, into model space."""
+        if frame is None:
+            return np.broadcast_to(np.eye(4), (len(self), 4, 4))
+        return self.node_matrices([frame])[:, 0]
+
+    def points(self, skinner: Skinner) -> Iterator[Floats]:
+        """A part's vertices in model space, as (N, 3, some) arrays."""
+        poses, numbers = self._poses, self._numbers
+        positions = poses.model.rig.position[[numbers[node] for node in skinner.nodes.tolist()]]
+        weights = np.empty((0, len(self)))
+        if skinner.target_count:
+            weights = poses.morph_weights(numbers[skinner.part.node]).T[: skinner.target_count]
+        return skinner.points(poses.matrices[positions], weights)
+
+    def volumes(self, placement: Placement) -> Sequence[Spheres | Boxes]:
+        """Worked out once, however many parts share the placement."""
+        if placement not in self._volumes:
+            self._volumes[placement] = placement(self)
+        return self._volumes[placement]
 
 
 def riding_box(box: Bounds, frame: int | None) -> Placement:
     """A box fixed in a node's space, and tested as the axis-aligned box around it."""
-    return lambda poses: [
-        Boxes.around(transform_points(box.corners(), frame_matrices(poses, frame)))
-    ]
+    corners = box.corners()
+    return lambda poses: [Boxes.around(transform_points(corners, poses.frame_matrices(frame)))]
 
 
 def riding_sphere(
@@ -87,8 +117,8 @@ def riding_sphere(
 ) -> Placement:
     """A sphere fixed in a node's space. `scaling` turns (N, 3, 3) matrices into radius factors."""
 
-    def place(poses: Poses) -> list[Spheres]:
-        matrices = frame_matrices(poses, frame)
+    def place(poses: PoseBatch) -> list[Spheres]:
+        matrices = poses.frame_matrices(frame)
         centers = transform_points(center[None], matrices)[:, 0]
         return [Spheres(centers, radius * scaling(matrices[:, :3, :3]))]
 

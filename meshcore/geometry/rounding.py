@@ -50,3 +50,40 @@ RAY_ROUNDING = 1e-14
 #: What a float32 plane test can be off by, as a share of the boxes' reach from their origin:
 #: 2 roundoffs to store the box and the plane and 7 for the dot product is 9 u32, here doubled.
 PLANE_TEST_ROUNDING = 1.2e-6
+
+
+# ---- Whole-clip proofs and the audit ----
+
+
+def chain_rounding(depth: int) -> float:
+    """What float64 can be off by in a vertex posed through `depth` links, as a share of its terms.
+
+    A link costs about 20 roundoffs to sample and turn into a matrix and 5 to apply, which is well
+    under CPU_ROUNDING. Morphing and skinning count as one link each.
+    """
+    return CPU_ROUNDING * (depth + 2)
+
+
+def posing_rounding(term_count: int) -> float:
+    """What a shader's morphing and skinning can add, as a share of the summed size of its terms.
+
+    GPU_ROUNDING covers the matrices. Each of `term_count` morph targets and influences adds one
+    more term to a sum, which costs up to 1 u32 of the whole; a weight stored as float32 and its
+    product cost 1 u32 each of that term alone, which is within GPU_ROUNDING.
+    """
+    return GPU_ROUNDING + term_count * float(np.finfo(np.float32).eps) / 2
+
+
+#: A proven box is widened by GPU_ROUNDING of its coordinates, so that it still holds when stored as
+#: float32. That may use up this share of the tolerance and no more, so the box stays as tight as
+#: was asked. Culling needs more room, which `posing_rounding` gives.
+FLOAT32_SHARE_OF_TOLERANCE = 0.1
+
+#: What another engine's arithmetic can add to a printed fix, as a share of its diagonal. Engines
+#: use quaternions as they are stored. One in 16 bits has a length within 3e-5 of 1, and so scales
+#: by up to 6e-5; this leaves room for a chain of 16 such joints, all erring the same way.
+ENGINE_ROUNDING = 1e-3
+
+#: How far Godot can pull a skinned vertex toward its skeleton's origin, as a share of its distance
+#: from there. It rounds up to 8 weights down to 16 bits, so together they lose under 8 / 65535.
+GODOT_WEIGHT_ROUNDING = 8 / 65535

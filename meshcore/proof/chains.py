@@ -6,14 +6,16 @@ nor matters when it is singular.
 """
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 
-from meshcore.animation.rig import Rig, normalize_quaternions
+from meshcore.animation.clip import Channel
+from meshcore.animation.rig import Node, Rig, normalize_quaternions
 from meshcore.arrays import Bools, Floats, Ints
-from meshcore.geometry.transforms import compose
 from meshcore.proof import sweeps
+
+_CHANNELS: tuple[Channel, ...] = ("translation", "rotation", "scale")
 
 
 class Chains:
@@ -52,24 +54,47 @@ class Chains:
             (slice(a + 1, b + 1), inner[a:b]) for a, b in pairwise([*starts, len(outer)])
         ]
 
-        rows = [
-            np.concatenate(
-                [rig.rows(n, "translation"), rig.rows(n, "rotation"), rig.rows(n, "scale")]
-            )
-            for n in self.links
-        ]
-        self._rows = np.array(rows, np.intp).reshape(-1, 10).T
+        channels = [rig.rows(node, channel) for node in self.links for channel in _CHANNELS]
+        #: (10, links): the rows of a state that hold each link's translation, rotation and scale.
+        self._rows = np.concatenate([np.empty(0, np.intp), *channels]).reshape(-1, 10).T
+        is_inverted = [space in child_of for space in outer]
         self._shears = {
-            link: _inverse(shear) if link in self._inverted else shear
+            link: _inverse(shear) if is_inverted[link] else shear
             for link, node in enumerate(self.links)
             if (shear := rig.nodes[node].shear) is not None
         }
+        self._lay_out_walk(inner.tolist(), is_inverted)
+
+    def _lay_out_walk(self, inner: list[int], is_inverted: list[bool]) -> None:
+        """The links as a rig of their own, whose root is the frame.
+
+        An inverse undoes translation, rotation, scale and shear in the opposite order to that in
+        which a node applies them, so it takes one node for each.
+        """
+        nodes, ends = [Node("frame")], [0]
+        holders: list[int] = []
+        for link, parent in enumerate(ends[entry] for entry in inner):
+            shear = self._shears.get(link)
+            if not is_inverted[link] or shear is not None:
+                nodes.append(Node("link", parent, shear=shear))
+                parent = len(nodes) - 1
+            if is_inverted[link]:
+                first = len(nodes)
+                nodes += [Node("link", each) for each in (parent, first, first + 1)]
+                holders += [first + 2, first + 1, first]
+            else:
+                holders += [parent] * 3
+            ends.append(len(nodes) - 1)
+        self._walk = Rig(nodes)
+        rows = [self._walk.rows(node, name) for node, name in zip(holders, cycle(_CHANNELS))]
+        self._walk_rows = np.concatenate([np.empty(0, np.intp), *rows]).reshape(-1, 10).T
+        self._walk_ends = self._walk.position[ends]
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def entries(self, nodes: Ints) -> Ints:
-        return np.array([self._entries[node] for node in nodes.tolist()], np.intp)
+    def entries(self, nodes: Iterable[int]) -> Ints:
+        return np.array([self._entries[node] for node in nodes], np.intp)
 
     def moved_by(self, nodes: set[int]) -> Bools:
         """Which entries move in the frame when these nodes' local matrices change."""
@@ -79,25 +104,14 @@ class Chains:
         return moved
 
     def matrices(self, state: Floats) -> Floats:
-        """(entries, N, 4, 4) into the frame. Past a link with no inverse, they are not finite."""
-        channels = np.moveaxis(state[self._rows], 0, -1)
-        moves, turns, scales = channels[..., :3], channels[..., 3:7], channels[..., 7:]
-        result = np.empty((len(self), state.shape[1], 4, 4))
-        result[0], result[1:] = np.eye(4), compose(moves, turns, scales)
-        local, up = result[1:], self._inverted
+        """(entries, 4, 3, N) into the frame. Past a link with no inverse, they are not finite."""
+        channels, up = state[self._rows], self._inverted
         if len(up):
-            undone = compose(rotation=turns[up] * (-1, -1, -1, 1))
-            undone[..., :3, :3] /= scales[up, :, None]
-            undone[..., 3:, :3] = -moves[up, :, None] @ undone[..., :3, :3]
-            local[up] = undone
-        for link, shear in self._shears.items():
-            if link in up:
-                local[link, :, :, :3] = local[link, :, :, :3] @ shear
-            else:
-                local[link, :, :3] = shear @ local[link, :, :3]
-        for level, inner in self._levels:
-            result[level] = result[level] @ result[inner]
-        return result
+            channels[:6, up] *= -1
+            channels[7:, up] = 1 / channels[7:, up]
+        walked = np.repeat(self._walk.rest, state.shape[1], axis=1)
+        walked[self._walk_rows] = channels
+        return self._walk.matrices(walked)[self._walk_ends]
 
     def sweeps(self, first: Floats, last: Floats, bends: Floats) -> Floats:
         """(3, 2, entries, I): the sweeps of each matrix's linear part and of its translation.

@@ -9,12 +9,9 @@ import numpy as np
 
 from meshcore.arrays import Floats, frozen
 from meshcore.geometry.bounds import Bounds
-from meshcore.geometry.rounding import GPU_ROUNDING
+from meshcore.geometry.rounding import FLOAT32_SHARE_OF_TOLERANCE, GPU_ROUNDING
 from meshcore.proof.motion import Motion
 from meshcore.proof.search import MAX_POSES, search
-
-# The share of the tolerance that may be spent on room for float32 arithmetic.
-_FLOAT32_SHARE = 0.1
 
 
 class ProvenBounds(Bounds):
@@ -54,11 +51,14 @@ class ClipProof:
 
     def __init__(self, motion: Motion, tolerance: float, max_poses: int = MAX_POSES) -> None:
         gauge = _BoxGauge()
-        maxima = search(motion, gauge, tolerance * (1 - _FLOAT32_SHARE), max_poses)
+        maxima = search(motion, gauge, tolerance * (1 - FLOAT32_SHARE_OF_TOLERANCE), max_poses)
         reached = np.where(np.isfinite(maxima.limits), maxima.reached, 0.0)
         spans = gauge.spans(reached)
         room = GPU_ROUNDING * (np.abs(reached).max(axis=1) + spans)
-        limits = maxima.limits + np.minimum(room, _FLOAT32_SHARE * tolerance * spans)[:, None]
+        limits = (
+            maxima.limits
+            + np.minimum(room, FLOAT32_SHARE_OF_TOLERANCE * tolerance * spans)[:, None]
+        )
 
         self.parts: Sequence[ProvenBounds] = [
             _proven(*row) for row in zip(reached, limits, maxima.converged.tolist(), strict=True)

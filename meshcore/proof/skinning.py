@@ -48,11 +48,13 @@ class Skinner:
         else:
             self.nodes, self._offsets = np.array([part.node]), IDENTITY[None]
             slots, shares = np.zeros((len(positions), 1), np.intp), np.ones((len(positions), 1))
+        targets = part.primitive.morph_positions
+        self.target_count = 0 if targets is None else len(targets)
         #: The most that any vertex's weights can magnify a movement of its joints.
         self.gain = float(np.abs(shares).sum(axis=1).max())
 
         #: The index of each vertex that `points` gives.
-        self.order: Ints = chosen
+        self._order: Ints = chosen
         self._blocks = []
         for first in range(0, len(chosen), _BLOCK_SIZE):
             members = chosen[first : first + _BLOCK_SIZE]
@@ -67,7 +69,7 @@ class Skinner:
     def reaches(self) -> Floats:
         """(bindings, 1 + targets): in each node's space, the longest vertex and morph offsets."""
         targets = self.part.primitive.morph_positions
-        result = np.zeros((len(self.nodes), 1 + (0 if targets is None else len(targets))))
+        result = np.zeros((len(self.nodes), 1 + self.target_count))
         for block in self._blocks:
             for binding, weights in zip(block.bindings, block.weights, strict=True):
                 offset, moved = self._offsets[binding], weights != 0
@@ -81,13 +83,29 @@ class Skinner:
             result[:, 0] += np.linalg.norm(copies[:, 3, :3], axis=1).max(initial=0.0)
         return result
 
+    @cached_property
+    def term_sizes(self) -> Floats:
+        """(bindings, 1 + targets): as `reaches`, were nothing in the offset matrices to cancel."""
+        primitive, copies = self.part.primitive, self.part.copies
+        layers = [primitive.mesh.vertices[None]]
+        layers += [] if primitive.morph_positions is None else [primitive.morph_positions]
+        largest = np.concatenate([np.abs(layer).max(axis=1) for layer in layers], dtype=np.float64)
+        offsets = np.abs(self._offsets if copies is None else copies)
+        if copies is not None:
+            offsets = offsets.max(axis=0, keepdims=True)
+        sizes: Floats = np.linalg.norm(largest @ offsets[:, :3, :3], axis=2)
+        # Twice, since the shader's translations are relative to that of another binding.
+        sizes[:, 0] += 2 * np.linalg.norm(offsets[:, 3, :3], axis=1)
+        return sizes
+
     def points(self, matrices: Floats, morph_weights: Floats) -> Iterator[Floats]:
         """Every vertex, as (N, 3, some) arrays.
 
-        `matrices` (bindings, N, 4, 4) are those of `nodes`, and `morph_weights` is (targets, N).
+        `matrices` (bindings, 4, 3, N) are those of `nodes`, and `morph_weights` is (targets, N).
         """
-        count = matrices.shape[1]
-        palette = (self._offsets[:, None] @ matrices[..., :3]).transpose(1, 3, 0, 2)
+        count = matrices.shape[3]
+        palette = self._offsets @ matrices.reshape(len(matrices), 4, 3 * count)
+        palette = palette.reshape(matrices.shape).transpose(3, 2, 0, 1)
         for block in self._blocks:
             points = self._morphed(block, morph_weights)
             rows = palette[:, :, block.bindings]
@@ -101,6 +119,11 @@ class Skinner:
             else:
                 blended = rows.transpose(0, 1, 3, 2).reshape(12 * count, -1) @ block.weights
                 yield np.einsum("njiv,niv->njv", blended.reshape(count, 3, 4, -1), points)
+
+    def vertices(self, matrices: Floats, morph_weights: Floats) -> Floats:
+        """(N, V, 3): `points` in the file's order, for a part with no copies."""
+        points = np.concatenate(list(self.points(matrices, morph_weights)), axis=2)
+        return points[:, :, self._order.argsort()].transpose(0, 2, 1)
 
     def _morphed(self, block: _Block, weights: Floats) -> Floats:
         """(N, 4, vertices), or (1, 4, vertices) if every pose has the same."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from meshcore.arrays import Floats
 
-BEND = 2
+SIZE, BEND = 0, 2
 
 #: No two rotations, and no rotation and mean of two, are further apart than this.
 ROTATION_DIAMETER = 2.0

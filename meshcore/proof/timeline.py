@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from meshcore.animation.rig import Rig
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry.rounding import CPU_ROUNDING
 from meshcore.proof.sweeps import ROTATION_DIAMETER, lengths
+
+_changing: WeakKeyDictionary[Track, bool] = WeakKeyDictionary()
 
 
 class Timeline:
@@ -89,7 +92,13 @@ class _Splines:
 
 
 def changes(track: Track) -> bool:
-    """Whether the track has different values at different times."""
+    """Whether the track has different values at different times. The answer is kept."""
+    if (known := _changing.get(track)) is None:
+        known = _changing[track] = _has_different_values(track)
+    return known
+
+
+def _has_different_values(track: Track) -> bool:
     if track.interpolation == "CUBICSPLINE" and track.values[:, ::2].any():
         return len(track.times) > 1
     return bool((track.values != track.values[0]).any())

@@ -60,13 +60,31 @@ export async function load(path) {
     for (const node of loaded.meshes[0].getDescendants()) node.computeWorldMatrix();
     for (const skeleton of loaded.skeletons) skeleton.prepare(true);
   }
+
+  /** For each mesh, its own bounds and those of a clone, of that one's clone, and of a spawned copy. */
+  function copiedBounds() {
+    const { meshes: own, transformNodes, skeletons } = loaded;
+    const container = Object.assign(new BABYLON.AssetContainer(scene), { meshes: [...own], transformNodes, skeletons });
+    const spawned = container.instantiateModelsToScene().rootNodes.flatMap((root) => root.getChildMeshes());
+    const bounds = (mesh) => {
+      const { minimum, maximum } = mesh.getBoundingInfo();
+      return [mesh.alwaysSelectAsActiveMesh, minimum.asArray(), maximum.asArray()];
+    };
+    return new Map([...meshes].map(([key, { object }]) => {
+      const clone = object.clone('copy', null, true);
+      const copies = [clone, clone.clone('copy of a copy', null, true)];
+      if (!object.isAnInstance) copies.push(spawned.find((mesh) => mesh.source === object));
+      return [key, [object, ...copies].map(bounds)];
+    }));
+  }
   pose(null, 0);
-  return { meshes, pose, scope: { BABYLON, meshes: loaded.meshes }, dispose: () => scene.dispose() };
+  return { meshes, pose, copiedBounds, scope: { BABYLON, meshes: loaded.meshes }, dispose: () => scene.dispose() };
 }
 
 function describe(mesh) {
   const indices = mesh.getIndices();
   return {
+    object: mesh,
     vertexCount: mesh.getTotalVertices(),
     indices: indices?.length ? [...new Set(indices)] : null,
     sphere() {

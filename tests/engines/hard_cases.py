@@ -193,6 +193,28 @@ def the_mesh_node_shrinks_to_nothing(gltf):
     return ["threejs"]
 
 
+@case
+def wings_that_are_folded_when_first_drawn(gltf):
+    wing, folded, spread = gltf.node(), [0.2] * 3, [1] * 3
+    gltf.show(gltf.primitive(**ONE_JOINT), skin=gltf.skin([wing]))
+    gltf.animation("glide", (wing, "scale", [0, 1], [spread, [0.9] * 3]))
+    gltf.animation("idle", (wing, "scale", [0, 1], [folded, [0.21] * 3]))
+    return ["threejs"]
+
+
+@case
+def first_drawn_off_centre_on_a_stretched_node(gltf):
+    root = gltf.node()
+    joints, big = [root, gltf.node(root)], CUBE * np.array([[1]] * 4 + [[9]] * 4)
+    slots = [[1, 0, 0, 0]] * 4 + [[0, 0, 0, 0]] * 4
+    skinned = gltf.primitive(big, CUBE_INDICES, JOINTS_0=slots, WEIGHTS_0=[1, 0, 0, 0])
+    gltf.show(skinned, skin=gltf.skin(joints), scale=[2, 2, 2], translation=[3, 0, 0])
+    for name, start in (("left", -0.3), ("right", 0.2)):
+        keys = [[0.6, 0.6 + start, 0.6], [0.7] * 3]
+        gltf.animation(name, (root, "scale", [0, 1], keys))
+    return ["threejs"]
+
+
 def random_file(seed):
     """Sparse keys, fast turns, splines, uneven scales, morphs, and up to eight raw weights."""
     rng, gltf = np.random.default_rng(seed), Gltf()

@@ -6,12 +6,14 @@ import pytest
 from app.sample import sample_model_path
 from meshcore import load_model
 from meshcore.audit import audit_file
-from meshcore.audit.escapes import ACCURACY
+from meshcore.audit.sampling import ACCURACY
 from tests.engines import hard_cases
 from tests.support.gltf import Gltf
 from tests.support.requirements import each_corpus_model
 
 THRESHOLD = 0.01
+
+pytestmark = pytest.mark.slow
 
 
 def check(engine, path, steps):
@@ -23,10 +25,11 @@ def check(engine, path, steps):
         moments |= {(index, time) for time in np.linspace(0, clip.duration, steps)}
     answer = engine.ask(
         path=str(path),
+        clipCount=len(model.clips),
         moments=[(None, 0), *sorted(moment for moment in moments if moment[0] is not None)],
         findings=[
             {"node": f.node, "primitive": f.primitive, "code": f.fix.code}
-            | {"clip": f.worst.clip, "time": f.worst.time}
+            | {"clip": f.worst.clip, "time": f.worst.time, "firstDrawn": f.first_drawn_clip}
             for f in findings
         ],
     )
@@ -37,9 +40,11 @@ def check(engine, path, steps):
 
     found = {f"{finding.node}/{finding.primitive}": finding for finding in findings}
     assert set(answer["before"]) == {f"{p.node}/{p.primitive_index}" for p in model.parts}
+    assert answer["lostInCopies"] == []
     for key, before in answer["before"].items():
         reported = found[key].worst.overshoot if key in found else THRESHOLD * diagonal
-        assert before <= reported + ACCURACY * diagonal, f"the audit missed an escape of {key}"
+        worst = max(before, answer["fromFirstFrames"].get(key, 0))
+        assert worst <= reported + ACCURACY * diagonal, f"the audit missed an escape of {key}"
         if key not in found:
             assert answer["after"][key] <= max(before, 0), f"another mesh's fix harmed {key}"
         elif None not in found[key].fix.values.values():
@@ -67,3 +72,24 @@ def test_hard_cases(engine, build, tmp_path):
 @pytest.mark.parametrize("seed", range(6))
 def test_random_rigs(engine, seed, tmp_path):
     assert check(engine, hard_cases.random_file(seed).save(tmp_path / "rig.glb"), steps=200)
+
+
+def test_a_fix_finds_its_mesh_after_the_nodes_are_renumbered(engine, tmp_path):
+    def export(name, spare_nodes):
+        gltf = Gltf()
+        for _ in range(spare_nodes):
+            gltf.show()
+        joint = gltf.node(name="hip")
+        body = gltf.show(
+            gltf.primitive(**hard_cases.ONE_JOINT), skin=gltf.skin([joint]), name="a b"
+        )
+        hard_cases.dash(gltf, joint)
+        return gltf.save(tmp_path / name), body
+
+    (old_path, _), (new_path, body) = export("old.glb", 0), export("new.glb", 2)
+    (finding,) = audit_file(old_path, engines=[engine.name]).findings
+    moved = {"node": body, "primitive": 0, "clip": 0, "time": 1, "firstDrawn": None}
+    answer = engine.ask(
+        path=str(new_path), clipCount=1, moments=[], findings=[moved | {"code": finding.fix.code}]
+    )
+    assert [(each["culled"], each["culledAfter"]) for each in answer["proofs"]] == [(True, False)]

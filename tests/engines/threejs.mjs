@@ -4,6 +4,7 @@ import draco3d from 'draco3dgltf';
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { ownBytes, readBuffer } from './files.mjs';
 
 const draco = await draco3d.createDecoderModule();
@@ -58,17 +59,29 @@ export async function load(path) {
     }
     gltf.scene.updateMatrixWorld(true);
   }
-  return { meshes, pose, scope: { THREE, gltf } };
+
+  /** For each mesh, its own bounds and those of a copy. */
+  function copiedBounds() {
+    const [originals, copies] = [gltf.scene, clone(gltf.scene)].map((root) => root.getObjectsByProperty('isObject3D', true));
+    const bounds = (object) => [object.frustumCulled, object.boundingSphere ?? object.geometry.boundingSphere];
+    return new Map([...meshes].map(([key, { object }]) => [key, [object, copies[originals.indexOf(object)]].map(bounds)]));
+  }
+  return { meshes, pose, copiedBounds, scope: { THREE, gltf } };
 }
 
 function describe(object) {
   const { geometry } = object;
   const vertexCount = geometry.attributes.position.count;
   return {
+    object,
     vertexCount,
     indices: geometry.index && [...new Set(geometry.index.array)],
-    sphere() {
-      const own = object.boundingSphere ?? geometry.boundingSphere;
+    measureNow: !object.isSkinnedMesh ? undefined : () => {
+      object.boundingSphere = null;
+      object.intersectsFrustum(new THREE.Frustum());
+      return object.boundingSphere;
+    },
+    sphere(own = object.boundingSphere ?? geometry.boundingSphere) {
       const { center, radius } = own.clone().applyMatrix4(object.matrixWorld);
       return { center: center.toArray(), radius };
     },

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from meshcore import Bounds, Model
 from meshcore.animation.rig import Node
-from meshcore.audit import stretch
 from meshcore.audit.engines import ENGINES
+from meshcore.audit.excerpts import Excerpts
 from meshcore.audit.inspection import audit_model
 from meshcore.audit.rounding import outward
+from meshcore.audit.stretch import Stretch
 from meshcore.geometry.transforms import transform_points
 from meshcore.parts.part import Part, Skin
 from tests.support.rigs import CUBE, clip, primitive, random_model, skin, skinned_cube, track, turn
@@ -261,7 +262,8 @@ def test_unevenness_is_never_underestimated(seed):
     keys[:, 1] = rng.uniform(0.5, 2, (3, 3))
     model = limb(clip("squash", track(1, "scale", [0, 1, 2], keys, "CUBICSPLINE")))
     matrices = model.poses(0, np.linspace(0, 2, 200)).node_matrices([1])[:, 0, :3, :3]
-    assert np.linalg.cond(matrices).max() <= stretch.inherited_unevenness(model, 2) * (1 + 1e-9)
+    stretch = Stretch(model.pose(), Excerpts(model).tracks)
+    assert np.linalg.cond(matrices).max() <= stretch.inherited_unevenness(2) * (1 + 1e-9)
 
 
 @given(st.floats(-1e9, 1e9), st.floats(0, 1e9))

@@ -1,6 +1,7 @@
 """Babylon.js 9: one box per primitive, measured once, of which only the sphere is tested."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -8,24 +9,34 @@ import numpy as np
 from meshcore.animation.clip import Clip, Track
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats
-from meshcore.audit import stretch
-from meshcore.audit.asset import Asset, NoFiniteBoundsError
-from meshcore.audit.engines.engine import COLLAPSES, Engine, divided, string_literal
+from meshcore.audit.asset import Asset, NoFiniteBoundsError, cached_on_asset
+from meshcore.audit.engines.engine import (
+    COLLAPSES,
+    Engine,
+    audited_as_gltf,
+    divided,
+    string_literal,
+)
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import listed, outward
 from meshcore.audit.volumes import Placement, riding_sphere
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import Model
-from meshcore.parts.part import Influences, Part
+from meshcore.parts.part import Influences, Part, Primitive
 
-_WHERE = "Run this once, after `const { meshes } = await BABYLON.ImportMeshAsync(url, scene)`."
+_WHERE = (
+    "Run this once, after `const { meshes } = await BABYLON.ImportMeshAsync(url, scene)` or on an "
+    "AssetContainer's `meshes`. Clones and `instantiateModelsToScene` copies inherit it. After "
+    "`createInstance`, run it again on the instance."
+)
 
 
 class Babylon(Engine):
     name, title = "babylon", "Babylon.js"
     rule = "The sphere around one box per primitive, measured once when it loads."
     assumes = "Babylon.js 9, the glTF loader's defaults and the default culling strategy."
+    fbx_warning = audited_as_gltf(title)
     was_run = fix_finds_mesh = True
     influence_counts = (8,)
     volume, value_names = "box", ("min", "max")
@@ -43,7 +54,7 @@ class Babylon(Engine):
         clips = [_played(clip, bare - joints) for clip in model.clips]
         if not bare and all(a.tracks == b.tracks for a, b in zip(clips, model.clips, strict=True)):
             return model
-        return Model(model.name, nodes, model.parts, clips)
+        return Model(model.name, nodes, model.parts, clips, origin=model.origin)
 
     def readings(self, influences: Influences) -> list[Floats]:
         """Nothing normalises the weights, but the perspective divide has the same effect."""
@@ -110,7 +121,19 @@ def _frame(asset: Asset, part: Part) -> int | None:
 
 def _is_instance(asset: Asset, part: Part) -> bool:
     """Every use of a plain mesh but the first is an instance, whose box is measured."""
-    return part.primitive.morph_positions is None and part is not asset.first_uses[part.primitive]
+    return part.primitive.morph_positions is None and part is not _first_uses(asset)[part.primitive]
+
+
+@cached_on_asset
+def _first_uses(asset: Asset) -> dict[Primitive, Part]:
+    """Each primitive's first part in a walk down the tree, taking instanced parts last."""
+    ancestry, uses = asset.model.rig.ancestry, defaultdict(list)
+    for part in asset.model.parts:
+        uses[part.primitive].append(part)
+    return {
+        primitive: min(parts, key=lambda p: (p.copies is not None, ancestry(p.node)[::-1]))
+        for primitive, parts in uses.items()
+    }
 
 
 def _radius_factors(linear: Floats) -> Floats:
@@ -118,37 +141,52 @@ def _radius_factors(linear: Floats) -> Floats:
     return np.asarray(np.abs(linear.sum(axis=1)).max(axis=1))
 
 
+@cached_on_asset
 def _stretch_factor(asset: Asset, frame: int | None) -> float:
     """How short the engine's radius can fall under uneven scale, however the model is turned."""
     if frame is None:
         return 1.0
-    linear = stretch.fixed_linear_part(asset.rest, frame)
+    linear = asset.stretch.fixed_linear_part(frame)
     if linear is not None and linear.sum(axis=0).any():
         factor = float(math.sqrt(3) * np.linalg.norm(linear, 2) / np.linalg.norm(linear.sum(0)))
     else:
-        own = min(math.sqrt(3), stretch.unevenness(asset.model, frame))
-        factor = own * stretch.inherited_unevenness(asset.model, frame)
+        own = min(math.sqrt(3), asset.stretch.unevenness(frame))
+        factor = own * asset.stretch.inherited_unevenness(frame)
     if not math.isfinite(factor):
         raise NoFiniteBoundsError
     return max(float(factor), 1.0)
 
 
 def _script(asset: Asset, part: Part, *statements: str) -> str:
-    """Names need not be unique, but `meshes` is in the order of the file's nodes."""
-    names = _names(asset, part)
-    parts = asset.model.parts
-    rank = sum(not names.isdisjoint(_names(asset, p)) for p in parts[: parts.index(part)])
+    """Names need not be unique, but `meshes` is in the order of the file's nodes.
+
+    A clone measures itself afresh, so the statements are run again on each one.
+    """
+    names, rank = _names(asset, part), _ranks(asset)[part]
     test = " || ".join(f"m.name === {string_literal(name)}" for name in sorted(names))
     rank += "__root__" in names
     lookup = f"filter((m) => {test})[{rank}]" if rank else f"find((m) => {test})"
-    lines = (f"const mesh = meshes.{lookup};", *statements)
-    return "{\n" + "".join(f"  {line}\n" for line in lines) + "}"
+    body = "".join(f"  {line}\n" for line in (*statements, "mesh.onClonedObservable.add(fix);"))
+    return f"(function fix(mesh) {{\n{body}}})(meshes.{lookup});"
+
+
+@cached_on_asset
+def _ranks(asset: Asset) -> dict[Part, int]:
+    """For each part, how many earlier ones may have the same name."""
+    earlier: defaultdict[str, list[Part]] = defaultdict(list)
+    ranks = {}
+    for part in asset.model.parts:
+        lists = [earlier[name] for name in _names(asset, part)]
+        ranks[part] = len(lists[0]) if len(lists) == 1 else len({p for each in lists for p in each})
+        for each in lists:
+            each.append(part)
+    return ranks
 
 
 def _names(asset: Asset, part: Part) -> set[str]:
     """What the loader may call a part. Our name for an unnamed node could also be the file's."""
     name = asset.model.nodes[part.node].name
     names = {name, f"node{part.node}"} if name == f"node_{part.node}" else {name}
-    if asset.mesh_parts(part)[-1].primitive_index == 0:
+    if asset.mesh_parts(part.node)[-1].primitive_index == 0:
         return names
     return {f"{name}_primitive{part.primitive_index}" for name in names}

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from meshcore.arrays import Floats, finite_array
 from meshcore.audit.asset import Asset
-from meshcore.audit.results import Fix, Point
+from meshcore.audit.first_frames import FirstFrames
+from meshcore.audit.results import Fix, Point, UntestedMesh
 from meshcore.audit.volumes import Placement
 from meshcore.model.model import Model
 from meshcore.parts.part import Influences, Part
@@ -21,6 +22,18 @@ Values = Mapping[str, Point | float | None]
 _LENGTHS = {"radius", "extent", "size", "positive_bounds_extension", "negative_bounds_extension"}
 
 COLLAPSES = "No fixed bounds can hold this mesh, because the node they ride on is scaled to zero."
+
+
+#: Compression, quantisation and instancing, none of which Godot and Bevy load.
+OPTIMISER_EXTENSIONS = frozenset(
+    {
+        "EXT_mesh_gpu_instancing",
+        "EXT_meshopt_compression",
+        "KHR_draco_mesh_compression",
+        "KHR_mesh_quantization",
+        "KHR_meshopt_compression",
+    }
+)
 
 
 class Engine(ABC):
@@ -41,6 +54,30 @@ class Engine(ABC):
     #: What a fix sets, and the names of its numbers. "radius" is one number, the others three.
     volume: Literal["sphere", "box", "box extension"]
     value_names: tuple[str, str]
+    #: The glTF extensions that it cannot load a file without, and does not support.
+    refused_extensions: frozenset[str] = frozenset()
+    #: What differs if the file is an FBX, where the rule is that of the glTF importer alone.
+    fbx_warning: str | None = None
+
+    def refusal(self, model: Model) -> str | None:
+        """Why the engine would not import the model's file, if it would not."""
+        names = sorted(self.refused_extensions.intersection(model.origin.required_extensions))
+        if not names:
+            return None
+        return (
+            f"{self.title} would refuse this file, because it requires {' and '.join(names)}. "
+            f"Export it without {'that extension' if len(names) == 1 else 'those extensions'}."
+        )
+
+    def warnings(self, model: Model) -> Iterator[str]:
+        """Sentences on what the audit of this model leaves uncertain in this engine."""
+        deforms = any(p.skin or p.primitive.morph_positions is not None for p in model.parts)
+        if self.fbx_warning and model.origin.format == "fbx" and deforms:
+            yield self.fbx_warning
+
+    def untested(self, model: Model) -> Iterator[UntestedMesh]:
+        """The meshes whose place in this engine no file can predict."""
+        return iter(())
 
     def imported(self, model: Model) -> Model:
         """The model as the engine builds it. Most give each GPU instance bounds of its own."""
@@ -60,6 +97,12 @@ class Engine(ABC):
     @abstractmethod
     def placement(self, asset: Asset, part: Part) -> Placement | None:
         """The bounds that the engine gives a part, or None if they hold it in every pose."""
+
+    def first_frames(
+        self, asset: Asset, part: Part, clips: Sequence[int] | None = None
+    ) -> FirstFrames | None:
+        """The other bounds that a part gets if it is first drawn at the start of one of `clips`."""
+        return None
 
     @abstractmethod
     def fix(self, asset: Asset, part: Part) -> Fix: ...
@@ -103,7 +146,7 @@ class Engine(ABC):
 def with_parts(model: Model, parts: list[Part]) -> Model:
     if tuple(parts) == model.parts:
         return model
-    return Model(model.name, model.nodes, parts, model.clips)
+    return Model(model.name, model.nodes, parts, model.clips, origin=model.origin)
 
 
 def divided(weights: Floats, sums: Floats) -> Floats:
@@ -116,3 +159,10 @@ def divided(weights: Floats, sums: Floats) -> Floats:
 def string_literal(text: str) -> str:
     """JavaScript, in ASCII and on one line, that cannot end a `<script>` it is pasted into."""
     return json.dumps(text).replace("<", "\\u003c").replace("\x7f", "\\u007f")
+
+
+def audited_as_gltf(title: str) -> str:
+    return (
+        f"For {title}, this FBX is audited as if converted to glTF. A converter may change a "
+        "mesh's space and units, so take the numbers for a fix from an audit of the converted file."
+    )

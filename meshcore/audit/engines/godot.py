@@ -1,88 +1,174 @@
-"""Godot 4: one box per bone, merged at each pose. Only morphs can leave it."""
+"""Godot 4: one box per bone, merged at each pose. Morphs and unweighted vertices leave it."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from meshcore.arrays import Floats
-from meshcore.audit.asset import Asset, union
-from meshcore.audit.engines.engine import COLLAPSES, Engine
+from meshcore.animation.rig import Node
+from meshcore.arrays import Bools, Floats
+from meshcore.audit.asset import Asset, cached_on_asset, union, used_vertices
+from meshcore.audit.engines.bone_boxes import bone_corners, box_in_frame, posed_corners
+from meshcore.audit.engines.engine import COLLAPSES, OPTIMISER_EXTENSIONS, Engine
+from meshcore.audit.engines.godot_skeletons import skeleton_spaces
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed, outward
-from meshcore.audit.volumes import Boxes, Placement, frame_matrices, riding_box
+from meshcore.audit.volumes import Boxes, Placement, PoseBatch, riding_box
 from meshcore.geometry.bounds import Bounds
+from meshcore.geometry.rounding import GODOT_WEIGHT_ROUNDING
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.poses import Poses
-from meshcore.parts.part import Part, Skin
-from meshcore.proof.chains import Chains
+from meshcore.model.model import Model
+from meshcore.parts.part import Influences, Part, Skin
 
 _LARGEST_MARGIN = 16384.0
+_MOST_INFLUENCES = 8
+# A smaller weight does not put its vertex into the box of its bone.
+_LEAST_WEIGHT = 1e-5
+_KEPT = "Copies of a scene that is saved with it keep it."
+# A bind matrix that takes every vertex to its joint's origin.
+_TO_ORIGIN = np.diag((0.0, 0.0, 0.0, 1.0))
+
+
+class _WithRemainder(Influences):
+    """Godot's weights, and in a last slot what they lack of 1, bound to the skeleton's origin."""
 
 
 class Godot(Engine):
     name, title = "godot", "Godot"
     rule = "One box per bone, without morphs; with no skin, a box around each morph target alone."
-    assumes = (
-        "Godot 4 with default import settings. That it keeps glTF's axes, and that morphs drop out "
-        "of a skinned mesh's bounds, is unverified."
-    )
-    influence_counts = (8, 4)
+    assumes = "Godot 4.6 and its default import settings."
+    was_run = True
+    refused_extensions = OPTIMISER_EXTENSIONS
+    influence_counts = (_MOST_INFLUENCES,)
     volume, value_names = "box", ("position", "size")
 
+    def imported(self, model: Model) -> Model:
+        """A vertex whose weights do not add up to 1 is drawn toward its skeleton's origin."""
+        model = super().imported(model)
+        pulled = {p for p in model.parts if p.influences and _remainders(p.influences).any()}
+        if not pulled:
+            return model
+        spaces, nodes = skeleton_spaces(model), list(model.nodes)
+        skins: dict[Skin | None, Skin] = {}
+        for skin in dict.fromkeys(
+            part.skin for part in model.parts if part in pulled and part.skin
+        ):
+            binds = np.concatenate((skin.inverse_binds, [_TO_ORIGIN]))
+            skins[skin] = Skin(np.append(skin.joints, len(nodes)), binds)
+            nodes.append(Node("", spaces[skin]))
+        parts = [_with_remainder(part) if part in pulled else part for part in model.parts]
+        parts = [replace(p, skin=skins[p.skin]) if p.skin in skins else p for p in parts]
+        return Model(model.name, nodes, parts, model.clips, origin=model.origin)
+
+    def readings(self, influences: Influences) -> list[Floats]:
+        if isinstance(influences, _WithRemainder):
+            return [influences.stored_weights.astype(np.float64)]
+        return [_weights(influences)]
+
     def placement(self, asset: Asset, part: Part) -> Placement | None:
-        if part.primitive.morph_positions is None:
-            return None
-        if not part.skin:
-            return riding_box(union([*map(_morphed_box, asset.mesh_parts(part))]), part.node)
-
-        skinned = [each for each in asset.mesh_parts(part) if each.skin]
-        each_part = [asset.joint_corners(each, in_joint_space=False) for each in skinned]
-        joints, corners = map(np.concatenate, zip(*each_part, strict=True))
-        frame = _skeleton(asset, part.skin)
-        chains = Chains(asset.model.rig, joints.tolist(), frame)
-
-        def place(poses: Poses) -> list[Boxes]:
-            matrices = chains.matrices(poses.state)[chains.entries(joints)].swapaxes(0, 1)
-            merged = Boxes.around(transform_points(corners, matrices).reshape(len(poses), -1, 3))
-            return [Boxes.around(transform_points(merged.corners, frame_matrices(poses, frame)))]
-
-        return place
+        is_pulled = isinstance(part.influences, _WithRemainder)
+        can_escape = is_pulled or part.primitive.morph_positions is not None
+        return _own_box(asset, part.node) if can_escape else None
 
     def target(self, asset: Asset, part: Part) -> str:
         return asset.labels.node(part.node)
 
     def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
-        frame = _skeleton(asset, part.skin) if part.skin else part.node
-        return riding_box(Bounds(first, first + second), frame)
+        return riding_box(Bounds(first, first + second), _mesh_space(asset, part.node))
 
     def fix(self, asset: Asset, part: Part) -> Fix:
-        # The importer may move a skinned mesh under its skeleton, or leave it on its node.
-        frames = {part.node, _skeleton(asset, part.skin) if part.skin else part.node}
-        box = union([asset.swept_box(asset.mesh_parts(part), frame) for frame in frames])
+        frame = _mesh_space(asset, part.node)
+        box = asset.swept_box(asset.mesh_parts(part.node), frame)
+        if part.skin:
+            kept = 1 - GODOT_WEIGHT_ROUNDING
+            box = box.union(Bounds(box.min * kept, box.max * kept))
         position, end = outward(box)
         size = Grid(box).nearest(np.subtract(end, position))
-        reach = max(map(abs, (*position, *end)))
         return Fix(
             f"On the MeshInstance3D, set Custom AABB to position ({listed(position)}) and size "
-            f"({listed(size)}). Should the axes differ from glTF's, position {-reach!r} and size "
-            f"{2 * reach!r} on every axis hold however they are turned. Or from its script:",
+            f"({listed(size)}). {_KEPT} Or from its script:",
             f"custom_aabb = AABB(Vector3({listed(position)}), Vector3({listed(size)}))",
             {"position": position, "size": size},
+            space=asset.labels.space(frame),
         )
 
     def never_cull(self, asset: Asset, part: Part) -> Fix:
         return Fix(
-            f"{COLLAPSES} Give the MeshInstance3D the largest Extra Cull Margin.",
+            f"{COLLAPSES} Give the MeshInstance3D the largest Extra Cull Margin. {_KEPT}",
             f"extra_cull_margin = {_LARGEST_MARGIN!r}",
             {"position": None, "size": None},
         )
 
 
+def _weights(influences: Influences) -> Floats:
+    """Divided by their sum if that is positive, and then stored as fractions from 0 to 1."""
+    stored = influences.stored_weights[:, :_MOST_INFLUENCES].astype(np.float64)
+    sums = stored.sum(axis=1, keepdims=True)
+    return np.clip(stored / np.where(sums > 0, sums, 1.0), 0.0, 1.0)
+
+
+def _remainders(influences: Influences) -> Floats:
+    """(V,): what each vertex's weights lack of 1, or 0 if that is mere rounding."""
+    remainders = 1 - _weights(influences).sum(axis=1)
+    return np.where(np.abs(remainders) > GODOT_WEIGHT_ROUNDING, remainders, 0.0)
+
+
+def _with_remainder(part: Part) -> Part:
+    """The remainder goes to one more joint, after those of the part's skin."""
+    assert part.skin
+    assert part.influences
+    skin, weights = part.skin, _weights(part.influences)
+    joints = part.influences.joints[:, : weights.shape[1]]
+    joints = np.column_stack((joints, np.full(len(joints), len(skin.joints))))
+    weights = np.column_stack((weights, _remainders(part.influences)))
+    influences = _WithRemainder.normalized(joints, weights.astype(np.float32))
+    return replace(part, primitive=replace(part.primitive, influences=influences))
+
+
+@cached_on_asset
+def _skeleton_spaces(asset: Asset) -> dict[Skin, int | None]:
+    return skeleton_spaces(asset.model)
+
+
+def _mesh_space(asset: Asset, node: int) -> int | None:
+    """A skinned mesh moves under its Skeleton3D, and loses its own transform."""
+    skin = asset.skin_of(node)
+    return _skeleton_spaces(asset)[skin] if skin else node
+
+
+@cached_on_asset
+def _own_box(asset: Asset, node: int) -> Placement:
+    """One box serves all the primitives of a node. Import drops the vertices that none uses."""
+    parts, frame = asset.mesh_parts(node), _mesh_space(asset, node)
+    if not asset.skin_of(node):
+        return riding_box(union(map(_morphed_box, parts)), frame)
+    each_part = [bone_corners(part, _bound(part)) for part in parts if part.skin]
+    joints, corners = map(np.concatenate, zip(*each_part, strict=True))
+    if not len(joints):
+        # With no weight at all, every vertex is at the origin, and so is the box.
+        return riding_box(Bounds(np.zeros(3), np.zeros(3)), frame)
+
+    def place(poses: PoseBatch) -> list[Boxes]:
+        skeleton = poses.frame_matrices(frame)
+        merged = box_in_frame(posed_corners(poses, joints, corners), skeleton)
+        return [Boxes.around(transform_points(merged, skeleton))]
+
+    return place
+
+
+def _bound(part: Part) -> Bools:
+    """(V, K): the influences that put a vertex into a bone's box."""
+    assert part.influences
+    if isinstance(part.influences, _WithRemainder):
+        weights = part.influences.stored_weights[:, :-1].astype(np.float64)
+    else:
+        weights = _weights(part.influences)
+    is_used = np.zeros((len(weights), 1), bool)
+    is_used[used_vertices(part)] = True
+    return (weights > _LEAST_WEIGHT) & is_used
+
+
 def _morphed_box(part: Part) -> Bounds:
-    mesh, targets = part.primitive.mesh, part.primitive.morph_positions
-    shapes = () if targets is None else (mesh.vertices + offsets for offsets in targets)
-    return union([mesh.bounds, *map(Bounds.from_vertices, shapes)])
-
-
-def _skeleton(asset: Asset, skin: Skin) -> int | None:
-    """The node just above all the joints."""
-    top = asset.top_joint(skin)
-    return asset.model.nodes[top].parent if top is not None and top in skin.joints else top
+    used, targets = used_vertices(part), part.primitive.morph_positions
+    vertices = part.primitive.mesh.vertices[used]
+    shapes = () if targets is None else (vertices + offsets[used] for offsets in targets)
+    return union(map(Bounds.from_vertices, (vertices, *shapes)))

@@ -1,21 +1,27 @@
 """three.js 0.188: one sphere per primitive, in the mesh's own space, computed once."""
 
+import hashlib
 import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from meshcore.arrays import Floats
-from meshcore.audit import stretch
-from meshcore.audit.asset import Asset, union
+from meshcore.audit.asset import Asset, NoFiniteBoundsError, cached_on_asset, union
 from meshcore.audit.engines.engine import (
     COLLAPSES,
     Engine,
     Values,
+    audited_as_gltf,
     divided,
     string_literal,
     with_parts,
 )
+from meshcore.audit.first_frames import FirstFrames
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed
 from meshcore.audit.volumes import Placement, riding_sphere
@@ -26,14 +32,15 @@ from meshcore.parts.part import Part, Primitive
 from meshcore.proof.skinning import Skinner
 
 _CLASS_FLAGS = {"triangles": "isMesh", "lines": "isLine", "points": "isPoints"}
-_WHERE = "Run this once, after `const gltf = await loader.loadAsync(url)`."
+_WHERE = "Run this once, after `const gltf = await loader.loadAsync(url)`. Later clones keep it."
 _LOOKAHEAD = 256
 
 
 class ThreeJs(Engine):
     name, title = "threejs", "three.js"
-    rule = "One sphere per primitive, computed once and never refreshed."
-    assumes = "three.js 0.188 and GLTFLoader's defaults; the model is first drawn in its rest pose."
+    rule = "One sphere per primitive, measured once: if skinned, in the first pose that is drawn."
+    assumes = "three.js 0.188 and GLTFLoader's defaults; first drawn at rest or as a clip starts."
+    fbx_warning = audited_as_gltf(title)
     was_run = fix_finds_mesh = True
     influence_counts = (4,)
     volume, value_names = "sphere", ("center", "radius")
@@ -58,16 +65,38 @@ class ThreeJs(Engine):
 
     def placement(self, asset: Asset, part: Part) -> Placement:
         if part.skin:
-            center, radius = _grown_sphere(asset.rest_points(part, part.node))
+            center, radius = _grown_sphere(asset.points(part, part.node))
             return riding_sphere(center, radius, part.node, _longest_axes_if_invertible)
         center, radius = _geometry_sphere(part.primitive)
         if part.copies is not None:
             center, radius = _instances_sphere(center, radius, part.copies)
         return riding_sphere(center, radius, part.node, _longest_axes)
 
+    def first_frames(
+        self, asset: Asset, part: Part, clips: Sequence[int] | None = None
+    ) -> FirstFrames | None:
+        if not part.skin:
+            return None
+        # Of the clips that start from the same pose, the first stands for all.
+        spheres: dict[int, tuple[Floats, float]] = {}
+        seen: set[bytes] = set()
+        for clip in (None, *(asset.proofs.excerpts.of(part).clips if clips is None else clips)):
+            with suppress(NoFiniteBoundsError):
+                points = asset.points(part, part.node, clip)
+                digest = hashlib.sha256(points.astype(np.float32).tobytes()).digest()
+                if clip is not None and digest not in seen:
+                    spheres[clip] = _grown_sphere(points)
+                seen.add(digest)
+        if not spheres:
+            return None
+        centers, radii = map(np.array, zip(*spheres.values(), strict=True))
+        return FirstFrames(tuple(spheres), centers, radii, part.node, _longest_axes_if_invertible)
+
     def target(self, asset: Asset, part: Part) -> str:
         has_own_sphere = part.skin or part.copies is not None
-        return asset.labels.part(part) if has_own_sphere else asset.geometry_labels[part.primitive]
+        return (
+            asset.labels.part(part) if has_own_sphere else _geometry_labels(asset)[part.primitive]
+        )
 
     def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
         scaling = _longest_axes_if_invertible if part.skin else _longest_axes
@@ -79,7 +108,7 @@ class ThreeJs(Engine):
             center, radius = asset.swept_sphere(part, part.node)
             radius *= _shear_factor(asset, part.node)
         else:
-            target, (grid, center, radius) = "mesh.geometry", _shared_sphere(asset, part)
+            target, (grid, center, radius) = "mesh.geometry", _shared_sphere(asset, _digest(part))
         point, (radius,) = grid.nearest(center), grid.above(np.array([radius]))
         sphere = f"new THREE.Sphere(new THREE.Vector3({listed(point)}), {radius!r})"
         code = _script(asset, part, f"{target}.boundingSphere = {sphere};")
@@ -92,32 +121,65 @@ class ThreeJs(Engine):
 
 
 def _script(asset: Asset, part: Part, statement: str) -> str:
-    """The loader renames nodes, so go by index. A node's own meshes come before its children's."""
-    topology = part.primitive.mesh.topology
-    alike = [each for each in asset.mesh_parts(part) if each.primitive.mesh.topology == topology]
-    lookup = f'getObjectsByProperty("{_CLASS_FLAGS[topology]}", true)[{alike.index(part)}]'
+    """The loader renames nodes, and optimisers renumber them, so go by the name in the file.
+
+    A node's own meshes come before its children's.
+    """
+    flag = _CLASS_FLAGS[part.primitive.mesh.topology]
+    index = str(part.node)
+    if name := asset.labels.unique_name(part.node):
+        index = f"gltf.parser.json.nodes.findIndex((n) => n.name === {string_literal(name)})"
     return (
         f"{{ // {string_literal(part.name)}\n"
-        f'  const node = await gltf.parser.getDependency("node", {part.node});\n'
-        f"  const mesh = node.{lookup};\n"
+        f"  const index = {index};\n"
+        '  const node = await gltf.parser.getDependency("node", index);\n'
+        f'  const mesh = node.getObjectsByProperty("{flag}", true)[{_ranks(asset)[part]}];\n'
         f"  {statement}\n}}"
     )
 
 
-def _shared_sphere(asset: Asset, part: Part) -> tuple[Grid, Floats, float]:
+@cached_on_asset
+def _ranks(asset: Asset) -> dict[Part, int]:
+    """Each part's place among those of its topology on its node."""
+    counters: defaultdict[tuple[int, str], Iterator[int]] = defaultdict(count)
+    return {p: next(counters[p.node, p.primitive.mesh.topology]) for p in asset.model.parts}
+
+
+@cached_on_asset
+def _geometry_labels(asset: Asset) -> dict[Primitive, str]:
+    """For each primitive, the first in alphabetical order of its plain parts' labels."""
+    plain = [part for part in asset.model.parts if not part.skin and part.copies is None]
+    plain.sort(key=asset.labels.part, reverse=True)
+    return {part.primitive: asset.labels.part(part) for part in plain}
+
+
+def _digest(part: Part) -> bytes:
+    return hashlib.sha256(np.ascontiguousarray(part.primitive.mesh.vertices).data).digest()
+
+
+@cached_on_asset
+def _geometry_users(asset: Asset) -> dict[bytes, list[Part]]:
+    users = defaultdict(list)
+    for part in asset.model.parts:
+        if not part.skin:
+            users[_digest(part)].append(part)
+    return users
+
+
+@cached_on_asset
+def _shared_sphere(asset: Asset, digest: bytes) -> tuple[Grid, Floats, float]:
     """Nodes with the same vertices may share one geometry, so its sphere must suit them all."""
-    vertices = part.primitive.mesh.vertices
-    users = [
-        skinner if each.copies is None else Skinner(replace(each, copies=None))
-        for each, skinner in zip(asset.model.parts, asset.model.skinners, strict=True)
-        if not each.skin and np.array_equal(each.primitive.mesh.vertices, vertices)
-    ]
-    box = union([asset.proofs.boxes([user], user.part.node)[0] for user in users])
+    by_node = defaultdict(list)
+    for part in _geometry_users(asset)[digest]:
+        is_plain = part.copies is None
+        user = asset.skinners(part)[0] if is_plain else Skinner(replace(part, copies=None))
+        by_node[part.node].append(user)
+    box = union(box for node, users in by_node.items() for box in asset.proofs.boxes(users, node))
     center = np.array(Grid(box).nearest(box.center))
     radii = [
-        asset.proofs.radii([user], user.part.node, center[None])[0]
-        * _shear_factor(asset, user.part.node)
-        for user in users
+        max(asset.proofs.radii(users, node, np.tile(center, (len(users), 1))))
+        * _shear_factor(asset, node)
+        for node, users in by_node.items()
     ]
     return Grid(box), center, max(radii)
 
@@ -131,12 +193,13 @@ def _longest_axes_if_invertible(linear: Floats) -> Floats:
     return np.where(np.linalg.det(linear) == 0, np.nan, _longest_axes(linear))
 
 
+@cached_on_asset
 def _shear_factor(asset: Asset, node: int) -> float:
     """How much more than its longest axis a node's matrix can stretch: at most the root of 3."""
-    linear = stretch.fixed_linear_part(asset.rest, node)
+    linear = asset.stretch.fixed_linear_part(node)
     if linear is not None and linear.any():
         return float(np.linalg.norm(linear, 2) / _longest_axes(linear))
-    return min(math.sqrt(3), stretch.inherited_unevenness(asset.model, node))
+    return min(math.sqrt(3), asset.stretch.inherited_unevenness(node))
 
 
 def _geometry_sphere(primitive: Primitive) -> tuple[Floats, float]:

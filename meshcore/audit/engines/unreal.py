@@ -1,23 +1,23 @@
-"""Unreal: the Skeletal Mesh asset's box, which follows the root bone's translation only.
+"""Unreal 4 and 5: the Skeletal Mesh asset's box, which follows the root bone's translation only.
 
 Two things are unverified: which node's translation that is, and whether import bakes node
 transforms into the box. A finding must leave the box whichever node it follows, and the fix holds
 under every reading of both.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from meshcore.arrays import Floats
-from meshcore.audit.asset import Asset, union
+from meshcore.audit.asset import Asset, cached_on_asset, union
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.results import Fix
 from meshcore.audit.rounding import Grid, listed
-from meshcore.audit.volumes import Boxes, Placement, riding_box
+from meshcore.audit.volumes import Boxes, Placement, PoseBatch, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
-from meshcore.model.poses import Poses
 from meshcore.parts.part import Influences, Part, Skin
 from meshcore.proof.skinning import Skinner
 
@@ -29,10 +29,13 @@ class Unreal(Engine):
     name, title = "unreal", "Unreal"
     rule = "The Skeletal Mesh's imported box, moved but not turned by the root bone."
     assumes = (
-        "UE4-era behaviour (UE5 is unverified); meshes on one skeleton imported as one Skeletal "
-        "Mesh, with node transforms baked in; no physics asset in use, or fixed bounds turned on."
+        "no physics asset, or Component Use Fixed Skel Bounds on; meshes on one skeleton imported "
+        "as one Skeletal Mesh, with node transforms baked in."
     )
-    caveat = "With a physics asset, Unreal bounds its bodies instead, which a glTF cannot predict."
+    caveat = (
+        "The default import creates a physics asset and culls by its bodies, which no model file "
+        "can predict. The fix turns that off."
+    )
     influence_counts = (None, 8, 4)
     volume = "box extension"
     value_names = ("positive_bounds_extension", "negative_bounds_extension")
@@ -45,19 +48,10 @@ class Unreal(Engine):
     def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
         above, below = (each[_TO_UNREAL_AXES] / _CENTIMETRES for each in (first, second))
         if not part.skin:
-            box = _stored_box(asset.mesh_parts(part))
+            box = _stored_node_box(asset, part.node)
             return riding_box(Bounds(box.min - below, box.max + above), part.node)
-        box = asset.rest_box(_skeletal_mesh(asset, part), None)
-        corners = Bounds(box.min - below, box.max + above).corners()
-        anchors = _anchors(asset, part.skin)
-        origins = asset.rest.batch.node_matrices(anchors)[0, :, 3, :3]
-
-        def place(poses: Poses) -> list[Boxes]:
-            shifts = poses.node_matrices(anchors)[:, :, 3, :3] - origins
-            shifts = np.concatenate((np.zeros((len(poses), 1, 3)), shifts), axis=1)
-            return [Boxes(corners + shift[:, None]) for shift in shifts.swapaxes(0, 1)]
-
-        return place
+        box = _imported_box(asset, asset.top_joint(part.skin))
+        return _following(asset, part.skin, Bounds(box.min - below, box.max + above))
 
     def target(self, asset: Asset, part: Part) -> str:
         if not part.skin:
@@ -67,12 +61,12 @@ class Unreal(Engine):
 
     def fix(self, asset: Asset, part: Part) -> Fix:
         if part.skin:
-            parts = _skeletal_mesh(asset, part)
-            followed = _swept_about(asset, parts, _anchors(asset, part.skin))
-            swept = asset.swept_box(parts, None).union(followed)
-            cases = [(swept, asset.rest_box(parts, None)), (swept, _stored_box(parts))]
+            top = asset.top_joint(part.skin)
+            parts = _skeletal_meshes(asset)[top]
+            swept = asset.swept_box(parts, None).union(_swept_about_anchors(asset, parts))
+            cases = [(swept, _imported_box(asset, top)), (swept, _stored_box(parts))]
         else:
-            parts, matrix = asset.mesh_parts(part), asset.rest.node_matrix(part.node)
+            parts, matrix = asset.mesh_parts(part.node), asset.rest.node_matrix(part.node)
             swept = asset.swept_box(parts, part.node)
             points = np.concatenate([each.primitive.mesh.vertices for each in parts], dtype=float)
             baked = Bounds.from_vertices(transform_points(points, matrix))
@@ -81,8 +75,9 @@ class Unreal(Engine):
         grid = Grid(Bounds(swept.min * _CENTIMETRES, swept.max * _CENTIMETRES))
         positive, negative = map(grid.above, needed.clip(0)[:, _TO_UNREAL_AXES] * _CENTIMETRES)
         return Fix(
-            "On the Skeletal Mesh asset, set these (X, Y, Z, in centimetres). On the component, "
-            "turn on Component Use Fixed Skel Bounds, or a physics asset will override them.",
+            "On the Skeletal Mesh asset, set these (X, Y, Z, in centimetres). On every component "
+            "that uses it, turn on Component Use Fixed Skel Bounds, or a physics asset will "
+            "override them. To keep the physics asset's bounds, raise Bounds Scale instead.",
             f"Positive Bounds Extension: {listed(positive)}\n"
             f"Negative Bounds Extension: {listed(negative)}",
             {"positive_bounds_extension": positive, "negative_bounds_extension": negative},
@@ -90,17 +85,45 @@ class Unreal(Engine):
         )
 
 
-def _skeletal_mesh(asset: Asset, part: Part) -> list[Part]:
-    """The skinned parts under the same top joint as this one."""
-    assert part.skin
-    top = asset.top_joint(part.skin)
-    return [each for each in asset.model.parts if each.skin and asset.top_joint(each.skin) == top]
+@cached_on_asset
+def _skeletal_meshes(asset: Asset) -> dict[int | None, list[Part]]:
+    """The skinned parts under each top joint."""
+    meshes = defaultdict(list)
+    for part in asset.model.parts:
+        if part.skin:
+            meshes[asset.top_joint(part.skin)].append(part)
+    return meshes
+
+
+@cached_on_asset
+def _imported_box(asset: Asset, top_joint: int | None) -> Bounds:
+    return asset.rest_box(_skeletal_meshes(asset)[top_joint], None)
+
+
+@cached_on_asset
+def _stored_node_box(asset: Asset, node: int) -> Bounds:
+    return _stored_box(asset.mesh_parts(node))
 
 
 def _stored_box(parts: list[Part]) -> Bounds:
-    return union([part.primitive.mesh.bounds for part in parts])
+    return union(part.primitive.mesh.bounds for part in parts)
 
 
+@cached_on_asset
+def _following(asset: Asset, skin: Skin, box: Bounds) -> Placement:
+    """The box where it is, and moved with each of the skin's anchors."""
+    anchors, corners = _anchors(asset, skin), box.corners()
+    origins = asset.rest.batch.node_matrices(anchors)[0, :, 3, :3]
+
+    def place(poses: PoseBatch) -> list[Boxes]:
+        shifts = poses.node_matrices(anchors)[:, :, 3, :3] - origins
+        shifts = np.concatenate((np.zeros((len(poses), 1, 3)), shifts), axis=1)
+        return [Boxes(corners + shift[:, None]) for shift in shifts.swapaxes(0, 1)]
+
+    return place
+
+
+@cached_on_asset
 def _anchors(asset: Asset, skin: Skin) -> list[int]:
     """The nodes that import may make the root bone, of those that a clip can move."""
     rig = asset.model.rig
@@ -109,12 +132,18 @@ def _anchors(asset: Asset, skin: Skin) -> list[int]:
     return chain[is_animated.index(True) :] if any(is_animated) else []
 
 
-def _swept_about(asset: Asset, parts: list[Part], anchors: list[int]) -> Bounds:
-    """The proven box of the parts, less the movement from rest of any one of the anchors."""
-    cases = [(p, weights, node) for p in parts for weights in asset.weights(p) for node in anchors]
+def _swept_about_anchors(asset: Asset, parts: list[Part]) -> Bounds:
+    """The proven box of the parts, less the movement from rest of any one of their anchors."""
+    cases = [
+        (part, weights, node)
+        for part in parts
+        if part.skin
+        for weights in asset.weights(part)
+        for node in _anchors(asset, part.skin)
+    ]
     boxes = asset.proofs.boxes([Skinner(*_less_anchor(*case)) for case in cases], None)
     origins = asset.rest.batch.node_matrices([node for *_, node in cases])[0, :, 3, :3]
-    return union([Bounds(b.min + to, b.max + to) for b, to in zip(boxes, origins, strict=True)])
+    return union(Bounds(b.min + to, b.max + to) for b, to in zip(boxes, origins, strict=True))
 
 
 def _less_anchor(part: Part, weights: Floats | None, anchor: int) -> tuple[Part, Floats]:
