@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from meshcore.arrays import frozen
 CHUNK_SIZE = 16384  # rows
 # Patches hide rows of the base that still take memory. Past this share they are merged into it.
 _PATCH_SHARE = 0.2
+_NO_PATCHES: Mapping[int, NDArray[Any]] = MappingProxyType({})
 
 
 class Stream:
@@ -28,7 +31,7 @@ class Stream:
         self.shape: tuple[int, ...] = array.shape
         self.lineage = object()
         self.version = 0
-        self._storage: tuple[NDArray[Any], dict[int, NDArray[Any]]] = (array, {})
+        self._storage: tuple[NDArray[Any], Mapping[int, NDArray[Any]]] = (array, _NO_PATCHES)
         self._journal: tuple[tuple[int, int, int], ...] = ()  # (version, first row, stop row)
 
     def __len__(self) -> int:
@@ -56,8 +59,8 @@ class Stream:
     def edited(self, first: int, rows: NDArray[Any]) -> Stream:
         """A stream with `rows` written from row `first` on. This one is unchanged."""
         stop = first + len(rows)
-        base, patches = self._storage
-        patches = dict(patches)
+        base, shared = self._storage
+        patches = dict(shared)
         for chunk in chunks_between(first, stop):
             start = chunk * CHUNK_SIZE
             patch = (
@@ -100,7 +103,7 @@ class Stream:
         merged = base.copy()
         for chunk, patch in patches.items():
             merged[chunk * CHUNK_SIZE : (chunk + 1) * CHUNK_SIZE] = patch
-        self._storage = frozen(merged), {}
+        self._storage = frozen(merged), _NO_PATCHES
 
 
 def chunks_between(first: int, stop: int) -> range:

@@ -52,7 +52,8 @@ def full_snapshot(
 
     streams = {}
     if flat is not None:
-        kept = IndexStream(*validation.checked_indices(flat, count))
+        copy, largest = validation.checked_indices(flat, count)
+        kept = IndexStream(copy, largest)
     elif previous is not None and previous._streams["vertices"].shape[0] == count:
         kept, streams = previous._indices, previous._streams.copy()
         streams.pop("normals", None)  # they describe the old shape

@@ -16,10 +16,13 @@ from meshcore.mesh.results import UpdateError, UpdateResult
 Topology = Literal["triangles", "lines", "points"]
 CORNER_COUNTS: dict[Topology, int] = {"triangles": 3, "lines": 2, "points": 1}
 
+# Looked up once: reading an enum's member costs as much as checking a shape.
+_INVALID_SHAPE = UpdateResult.INVALID_SHAPE
+
 
 def shaped_vertices(vertices: ArrayLike) -> NDArray[Any]:
     """One or more rows of three numbers, not yet copied."""
-    array = _numbers(vertices, "vertices", UpdateResult.INVALID_SHAPE)
+    array = _numbers(vertices, "vertices", _INVALID_SHAPE)
     if array.size == 0:
         raise UpdateError(UpdateResult.EMPTY_VERTICES, "there are no vertices")
     if array.ndim != 2 or array.shape[1] != 3:
@@ -30,7 +33,7 @@ def shaped_vertices(vertices: ArrayLike) -> NDArray[Any]:
 
 def shaped_indices(indices: ArrayLike | None, topology: Topology) -> NDArray[Any]:
     """A flat array of whole triangles, lines or points, not yet copied."""
-    array = _numbers(() if indices is None else indices, "indices", UpdateResult.INVALID_SHAPE)
+    array = _numbers(() if indices is None else indices, "indices", _INVALID_SHAPE)
     corners, size = CORNER_COUNTS[topology], array.size
     if size == 0:
         raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, "there are no indices")
@@ -39,7 +42,7 @@ def shaped_indices(indices: ArrayLike | None, topology: Topology) -> NDArray[Any
         raise UpdateError(UpdateResult.INVALID_TRIANGLE_COUNT, message)
     if array.ndim == 1:
         return array
-    if array.shape[1:] != (corners,):
+    if array.ndim != 2 or array.shape[1] != corners:
         message = f"indices must be flat or have shape (N, {corners}), not {array.shape}"
         raise UpdateError(UpdateResult.INVALID_SHAPE, message)
     return array.ravel()
