@@ -15,6 +15,7 @@ COMMANDS = {
     "view": "open a model, play its clips and inspect its bounds",
     "verify": "check, pixel by pixel, that culling loses nothing",
     "audit": "find the assets that will vanish in your engine",
+    "compile": "compile the optional Numba kernels now, so that no first frame waits",
 }
 
 _BAD_INPUT = 2

@@ -4,14 +4,40 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from meshcore import kernels
+
 settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
     deadline=None,
-    suppress_health_check=[HealthCheck.too_slow],
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_kernels():
+    """Compile first, so that no test, nor a program that one starts, waits or prints a notice."""
+    kernels.compile_kernels()
+
+
+@pytest.fixture(autouse=True)
+def _same_kernels_afterwards():
+    """A command that is run in this process may call `use_numpy`."""
+    before = kernels.forms._default
+    yield
+    kernels.forms._default = before
+
+
+@pytest.fixture(params=["numpy", "numba"])
+def each_form(request):
+    """Runs a test twice: with the NumPy kernels, and with the Numba ones."""
+    if request.param == "numba" and not os.environ.get("CI"):
+        pytest.importorskip("numba", reason="the `fast` extra is not installed")
+    with kernels.using(request.param):
+        assert kernels.compile_kernels() == request.param
+        yield request.param
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from meshcore.kernels import use_numpy
+
+    use_numpy()  # for the pictures in a report, too
     if not (math.isfinite(args.threshold) and args.threshold >= 0):
         raise UsageError(f"--threshold must be a number from 0 up, not {args.threshold}")
     if args.html:

@@ -40,7 +40,10 @@ def run(args: argparse.Namespace) -> int:
     from app.output.pictures import save_still
     from app.shell.offscreen import run_offscreen
     from app.shell.window import has_display, run_window
+    from meshcore.kernels import use_numpy
 
+    if args.name == "quad":  # four vertices are not worth waiting for a compiler
+        use_numpy()
     wants_window = not (args.screenshot or args.record or args.json)
     stands_in = wants_window and not has_display()
     is_compared = args.compare or stands_in

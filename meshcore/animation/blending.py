@@ -2,10 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from meshcore.animation import curves
-from meshcore.animation.rig import Rig, normalize_quaternions
 from meshcore.arrays import Floats, Ints
 
 #: The `under` of a layer that blends every node.
@@ -23,17 +19,3 @@ class Layer(NamedTuple):
     weights: Floats
     #: The node whose branch blends, morph weights included, or `WHOLE_BODY`.
     under: Ints
-
-
-def blended(rig: Rig, start: Floats, end: Floats, weights: Floats, under: Ints) -> Floats:
-    """The states `weights` of the way from `start` to `end`. Joints take the shortest turn."""
-    state = end - start
-    state *= weights
-    state += start
-    turns = rig.rotations(start).copy(), rig.rotations(end).copy()
-    for quaternions in turns:
-        normalize_quaternions(quaternions)
-    rig.rotations(state)[:] = curves.along_arcs(curves.arcs(*turns), weights)
-    if (under != WHOLE_BODY).any() or not weights.all():
-        np.copyto(state, start, where=~rig.rows_under(under) | (weights == 0))
-    return state

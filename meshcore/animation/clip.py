@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from meshcore.arrays import Floats
+from meshcore.immutable import Record
 
 Channel = Literal["translation", "rotation", "scale", "weights"]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class Track(Record):
     """One animated channel of one node. Before its first key and after its last, it holds still."""
 
     node: int
@@ -26,7 +27,7 @@ class Track:
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class Clip(Record):
     """Tracks that play together, from 0 to `duration` seconds."""
 
     name: str

@@ -7,8 +7,11 @@ final key. All that depends only on the keys is worked out here, once, and not p
 import numpy as np
 
 from meshcore.animation.clip import Track
-from meshcore.animation.rig import normalize_quaternions
 from meshcore.arrays import Floats
+from meshcore.kernels.numpy_form.sampling import along_polynomials
+from meshcore.kernels.quaternions import arcs, normalize_quaternions
+
+__all__ = ["along_polynomials", "arc_pieces", "is_arc", "polynomial_pieces"]
 
 
 def is_arc(track: Track) -> bool:
@@ -34,38 +37,6 @@ def polynomial_pieces(track: Track) -> Floats:
 
 def arc_pieces(track: Track) -> Floats:
     """(9, K): for each key, the `arcs` entry to the next."""
-    keys = track.values.T.copy()
+    keys = np.array(track.values.T, np.float64, order="C")
     normalize_quaternions(keys)
     return arcs(keys, np.concatenate((keys[:, 1:], keys[:, -1:]), axis=1))
-
-
-def arcs(start: Floats, end: Floats) -> Floats:
-    """(9, ...): the shortest turns between unit quaternions (4, ...).
-
-    Rows 0 to 3 are `start`, rows 4 to 7 the unit quaternion a quarter circle from it toward `end`,
-    and row 8 the angle between the two quaternions, which is half the angle turned.
-    """
-    cosine = (start * end).sum(axis=0)
-    toward = np.where(cosine < 0, -1.0, 1.0) * (end - start * cosine)
-    sine = np.sqrt((toward * toward).sum(axis=0))
-    angle = np.arctan2(sine, np.abs(cosine))
-    return np.concatenate((start, toward / np.maximum(sine, 1e-300), angle[None]))
-
-
-def along_arcs(pieces: Floats, u: Floats | float) -> Floats:
-    """Slerp, up to the quaternion's length.
-
-    `start cos a + toward sin a` points the same way as `start + toward tan a`. Matrices normalise
-    their quaternion anyway, and one tangent costs far less than a sine and a cosine.
-    """
-    quaternions: Floats = pieces[4:8] * np.tan(pieces[8] * u)
-    quaternions += pieces[:4]
-    return quaternions
-
-
-def along_polynomials(pieces: Floats, u: Floats) -> Floats:
-    values: Floats = pieces[-1]
-    for coefficients in pieces[-2::-1]:
-        values = values * u
-        values += coefficients
-    return values

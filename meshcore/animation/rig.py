@@ -1,21 +1,25 @@
-"""A node hierarchy, and the step from local channels to model-space matrices."""
+"""A node hierarchy, laid out for posing many characters at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from meshcore.animation.clip import Channel
-from meshcore.arrays import Bools, Floats, Ints, frozen
-from meshcore.geometry.transforms import rotation_rows
+from meshcore.arrays import Floats, Ints, frozen
+from meshcore.immutable import Record, Sealed
+from meshcore.kernels.quaternions import normalize_quaternions
+from meshcore.kernels.rig_tables import TRS_WIDTH, RigTables, Skeleton
+from meshcore.kernels.rigs import Poser
+
+__all__ = ["Node", "Rig", "normalize_quaternions"]
 
 _COMPONENTS = {"translation": range(3), "rotation": range(3, 7), "scale": range(7, 10)}
-_TRS_WIDTH = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class Node(Record):
     """A joint or other node, at rest. Its local matrix is shear, scale, rotation, translation."""
 
     name: str
@@ -30,12 +34,12 @@ class Node:
     target_names: Sequence[str] = ()
 
 
-class Rig:
+class Rig(Sealed):
     """Nodes laid out for posing many characters at once.
 
     A *state* is a (channels, N) array: column n holds every animatable number of pose n. Inside it
-    and in `matrices`, nodes are sorted by depth, so that each level of the tree is one slice and is
-    computed in one step. `position[node]` is a node's place in that order.
+    and in `matrices`, nodes are sorted by depth, so that parents come first and each level of
+    the tree is one slice. `position[node]` is a node's place in that order.
     """
 
     def __init__(self, nodes: Sequence[Node]) -> None:
@@ -44,44 +48,34 @@ class Rig:
         self.depths = frozen(_depths(self.nodes))
         order = np.argsort(self.depths, kind="stable")
         self.position = frozen(np.argsort(order))
-
-        parents = self.position[[self.nodes[node].parent or 0 for node in order]]
-        starts = [0, *(np.flatnonzero(np.diff(self.depths[order])) + 1), count]
-        self._levels = [(slice(a, b), parents[a:b]) for a, b in pairwise(starts)]
-
-        shears = {i: node.shear for i, node in enumerate(self.nodes) if node.shear is not None}
-        self._sheared = self.position[list(shears)]
-        self._shears = np.array(list(shears.values())).reshape(-1, 3, 3)
+        ordered = [self.nodes[node] for node in order.tolist()]
 
         weight_counts = [len(node.weights) for node in self.nodes]
-        self._first_weights = _TRS_WIDTH * count + np.cumsum([0, *weight_counts])
-        trs = [(*n.translation, *n.rotation, *n.scale) for n in (self.nodes[i] for i in order)]
+        self._first_weights = TRS_WIDTH * count + np.cumsum([0, *weight_counts])
+        trs = [(*node.translation, *node.rotation, *node.scale) for node in ordered]
         weights = [weight for node in self.nodes for weight in node.weights]
         rest = np.concatenate((np.array(trs, np.float64).T.ravel(), weights))[:, None]
         normalize_quaternions(self.rotations(rest))
         #: The rest pose's state, (channels, 1).
         self.rest: Floats = frozen(rest)
 
-        # In depth-first order a branch is one run, which makes a joint mask two comparisons.
-        sizes, firsts = np.ones(count, np.intp), np.zeros(count, np.intp)
-        for node in order[::-1].tolist():
-            if (parent := self.nodes[node].parent) is not None:
-                sizes[parent] += sizes[node]
-        free: dict[int | None, int] = {None: 0}
-        for node in order.tolist():
-            firsts[node] = free[self.nodes[node].parent]
-            free[self.nodes[node].parent] += sizes[node]
-            free[node] = firsts[node] + 1
-        self._branches = np.array([[*firsts, 0], [*(firsts + sizes), count]])
-        self._row_ranks = np.concatenate(
-            (np.tile(firsts[order], _TRS_WIDTH), np.repeat(firsts, weight_counts))
-        )[:, None]
-
-    def rows_under(self, nodes: Ints) -> Bools:
-        """(channels, N): the rows of each node and of those beneath it. -1 gives every row."""
-        first, stop = self._branches[:, nodes]
-        is_under: Bools = (first <= self._row_ranks) & (self._row_ranks < stop)
-        return is_under
+        parents = [-1 if node.parent is None else self.position[node.parent] for node in ordered]
+        shears = {at: node.shear for at, node in enumerate(ordered) if node.shear is not None}
+        branches = _branches(self.nodes, order.tolist())
+        ranks = np.tile(branches[0, order], TRS_WIDTH), branches[0, :-1].repeat(weight_counts)
+        level_starts = [0, *(np.flatnonzero(np.diff(self.depths[order])) + 1), count]
+        #: The same, as the posing kernels take it.
+        self.skeleton = Skeleton(
+            rest=self.rest,
+            parents=frozen(np.array(parents, np.intp)),
+            level_starts=frozen(np.array(level_starts)),
+            sheared=frozen(np.array(list(shears), np.intp)),
+            shears=frozen(np.array(list(shears.values()), np.float64).reshape(-1, 3, 3)),
+            ranks=frozen(np.concatenate(ranks)),
+            branches=frozen(branches),
+        )
+        self._poser = Poser(RigTables(self.skeleton))
+        self._seal()
 
     def rows(self, node: int, channel: Channel) -> Ints:
         """The rows of a state that hold one channel of one node."""
@@ -92,32 +86,12 @@ class Rig:
 
     def rotations(self, state: Floats) -> Floats:
         """A (4, nodes, N) view of a state's quaternions."""
-        return self._trs(state)[3:7]
+        count = len(self.nodes)
+        return state[3 * count : 7 * count].reshape(4, count, state.shape[1])
 
-    def matrices(self, state: Floats, pinned: tuple[Ints, Floats] | None = None) -> Floats:
-        """(nodes, 4, 3, N): each node's matrix into model space, less the constant last column.
-
-        `pinned` is ascending positions, and the matrices that those nodes take whatever the state.
-        """
-        trs = self._trs(state)
-        matrices = np.empty((len(self.nodes), 4, 3, state.shape[1]))
-        linear = matrices[:, :3]
-        rotation_rows(trs[3:7], linear.transpose(1, 2, 0, 3))
-        linear *= trs[7:].transpose(1, 0, 2)[:, :, None]
-        matrices[:, 3] = trs[:3].transpose(1, 0, 2)
-        if len(self._sheared):
-            linear[self._sheared] = np.einsum("kim,kmjn->kijn", self._shears, linear[self._sheared])
-
-        for level, parent_positions in self._levels:
-            if level.start:
-                parents = matrices[parent_positions]
-                product = np.einsum("kimn,kmjn->kijn", matrices[level], parents[:, :3])
-                product[:, 3] += parents[:, 3]
-                matrices[level] = product
-            if pinned:
-                here = slice(*pinned[0].searchsorted((level.start, level.stop)))
-                matrices[pinned[0][here]] = pinned[1][here]
-        return matrices
+    def matrices(self, state: Floats) -> Floats:
+        """(nodes, 4, 3, N): each node's matrix into model space, less the constant last column."""
+        return self._poser.from_states(state).matrices()
 
     def ancestry(self, node: int) -> list[int]:
         """The node, its parent, and so on up to its root."""
@@ -126,17 +100,22 @@ class Rig:
             chain.append(parent)
         return chain
 
-    def _trs(self, state: Floats) -> Floats:
-        count = len(self.nodes)
-        return state[: _TRS_WIDTH * count].reshape(_TRS_WIDTH, count, state.shape[1])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rig, (self.nodes,)
 
 
-def normalize_quaternions(quaternions: Floats) -> None:
-    """Scale (4, ...) XYZW quaternions to unit length, in place. A zero one becomes no rotation."""
-    lengths = np.sqrt((quaternions * quaternions).sum(axis=0))
-    is_zero = lengths == 0
-    quaternions[3] += is_zero
-    quaternions /= lengths + is_zero
+def _branches(nodes: Sequence[Node], by_depth: list[int]) -> Ints:
+    """`Skeleton.branches`: with nodes numbered depth first, a joint mask is one range."""
+    sizes, firsts = [1] * len(nodes), [0] * len(nodes)
+    for node in reversed(by_depth):
+        if (parent := nodes[node].parent) is not None:
+            sizes[parent] += sizes[node]
+    next_rank: dict[int | None, int] = {None: 0}
+    for node in by_depth:
+        firsts[node] = next_rank[nodes[node].parent]
+        next_rank[nodes[node].parent] += sizes[node]
+        next_rank[node] = firsts[node] + 1
+    return np.array([[*firsts, 0], [*np.add(firsts, sizes), len(nodes)]], np.intp)
 
 
 def _depths(nodes: Sequence[Node]) -> Ints:

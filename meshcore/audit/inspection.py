@@ -12,6 +12,7 @@ from meshcore.audit.findings import EngineAudit
 from meshcore.audit.proofs import Proofs
 from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix, Refusal
 from meshcore.geometry.rounding import GPU_ROUNDING
+from meshcore.kernels import using
 from meshcore.model.model import Model
 
 # Quaternions stored in 16 bits are within this of unit length, and fixes have room for them.
@@ -25,6 +26,7 @@ def check_options(engines: Sequence[str], threshold: float) -> None:
         raise ValueError(f"threshold must be 0 or more, not {threshold}")
 
 
+@using("numpy")  # an audit never waits for a compiler, and is the same with Numba or without
 def audit_model(
     model: Model,
     file: str,

@@ -7,18 +7,20 @@ by `weight` times the range of that target's offsets, whatever the weight's sign
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from meshcore.animation.rig import Rig
 from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.geometry import boxes
-from meshcore.geometry.rounding import GPU_ROUNDING
+from meshcore.geometry.rounding import CPU_ROUNDING, JOINT_BOX_ROUNDING, PART_BOX_ROUNDING
+from meshcore.immutable import Sealed
+from meshcore.kernels.rig_tables import BoxTable, Morphs
+from meshcore.kernels.rigs import morphed_boxes
 from meshcore.parts.part import Part
 
 
-class JointBoxes:
+class JointBoxes(Sealed):
     """One box per joint of each skinned part and one per rigid part, each in its node's space."""
 
     def __init__(self, parts: Sequence[Part], rig: Rig) -> None:
@@ -34,55 +36,39 @@ class JointBoxes:
         #: The boxes of part `p` are those from `starts[p]` to `starts[p + 1]`.
         self.starts: Ints = frozen(np.cumsum([0, *counts]))
         nodes = [part.binding_nodes[:count] for part, count in zip(parts, counts, strict=True)]
+        #: The node that each box rides on.
         self.nodes: Ints = frozen(np.concatenate([np.empty(0, np.intp), *nodes]))
-        self._positions = rig.position[self.nodes]
-        self._rest = np.concatenate([np.empty((0, 6, 1)), *(rows[..., :1] for rows in per_part)])
-        self._morphs = [
-            _Morphs(slice(start, start + len(rows)), rig.rows(part.node, "weights"), rows[..., 1:])
-            for part, start, rows in zip(parts, self.starts, per_part, strict=False)
+        rest = np.concatenate([np.empty((0, 6, 1)), *(rows[..., :1] for rows in per_part)])
+        morphs = [
+            _morphs(part, rig, start, rows[..., 1:])
+            for part, start, rows in zip(parts, self.starts.tolist(), per_part, strict=False)
             if rows.shape[2] > 1
         ]
-        # Parts with the same number of boxes are merged in one step.
-        self._merges = []
-        for count in set(counts):
-            members = np.flatnonzero(np.equal(counts, count))
-            self._merges.append((members, self.starts[members, None] + np.arange(count)))
+        #: The same, as the posing kernels take it.
+        self.table = BoxTable(
+            starts=self.starts,
+            positions=frozen(rig.position[self.nodes]),
+            rest=frozen(rest),
+            morphs=tuple(morphs),
+            part_pad=PART_BOX_ROUNDING,
+            corner_pad=CPU_ROUNDING,
+        )
+        self._seal()
 
     def local(self, state: Floats) -> Floats:
         """(boxes, 6, N or 1): each box in its node's space, under the state's morph weights."""
-        result = self._rest
-        for morphs in self._morphs:
-            weights = state[morphs.weight_rows]
-            active = np.flatnonzero(weights.any(axis=1))
-            if len(active):
-                if result is self._rest:
-                    result = np.repeat(result, state.shape[1], axis=2)
-                ranges, weights = morphs.ranges[..., active], weights[active]
-                result[morphs.boxes, :3] += ranges[:, :3] @ weights
-                result[morphs.boxes, 3:] += ranges[:, 3:] @ np.abs(weights)
-        return result
-
-    def of_parts(self, state: Floats, matrices: Floats) -> Floats:
-        """(parts, 6, N): each part's box in model space, given the rig's matrices for `state`."""
-        local = self.local(state)
-        frames = matrices[self._positions]
-        center = np.einsum("bin,bijn->bjn", local[:, :3], frames[:, :3])
-        center += frames[:, 3]
-        half = np.einsum("bin,bijn->bjn", local[:, 3:], np.abs(frames, out=frames)[:, :3])
-        low, high = center - half, np.add(center, half, out=center)
-
-        result = np.empty((len(self.starts) - 1, 6, state.shape[1]))
-        for parts, members in self._merges:
-            result[parts] = boxes.from_corners(low[members].min(axis=1), high[members].max(axis=1))
-        result[:, 3:] += GPU_ROUNDING * result[:, 3:].max(axis=1, keepdims=True)
-        return result
+        return morphed_boxes(self.table, state)
 
 
-@dataclass(frozen=True)
-class _Morphs:
-    boxes: slice
-    weight_rows: Ints
-    ranges: Floats  # (boxes, 6, targets)
+def _morphs(part: Part, rig: Rig, first_box: int, ranges: Floats) -> Morphs:
+    rows = rig.rows(part.node, "weights")
+    if len(rows) < ranges.shape[2]:
+        raise ValueError(
+            f"part {part.name!r} has {ranges.shape[2]} morph targets, "
+            f"but its node has {len(rows)} weights"
+        )
+    members = slice(first_box, first_box + len(ranges))
+    return Morphs(members, int(rows[0]), frozen(ranges.transpose(2, 0, 1).copy()))
 
 
 def _measure(part: Part) -> Floats:
@@ -104,7 +90,8 @@ def _measure(part: Part) -> Floats:
 
     # The GPU works on coordinates of this size, however small the joint's own box is.
     magnitudes = np.abs(layers).max(axis=(1, 2)) * np.abs(offsets[:, :3, :3]).sum(axis=1).max()
-    result[:, 3:] += GPU_ROUNDING * (magnitudes + np.abs(result[:, :3]).max(axis=1)[:, None])
+    cancelling = magnitudes + np.abs(result[:, :3]).max(axis=1)[:, None]
+    result[:, 3:] += JOINT_BOX_ROUNDING * cancelling
     return result if influences else boxes.union(result)[None]
 
 

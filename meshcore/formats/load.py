@@ -8,9 +8,11 @@ from meshcore.formats.detect import detect_format
 from meshcore.formats.messages import located
 from meshcore.formats.overflow import check_overflow
 from meshcore.formats.source import Source
+from meshcore.kernels import using
 from meshcore.model.model import Model
 
 
+@using("numpy")  # meshes that are checked once are not worth starting Numba for
 def load_model(
     path: str | PathLike[str],
     *,

@@ -25,6 +25,23 @@ CPU_ROUNDING = 1e-14
 BOUNDS_ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
 
+# ---- Joint boxes ----
+# A vertex shader finds a skinned vertex as `vertex @ (offset @ joint)` in float32, relative to an
+# anchor on the part. Its error grows with the terms of that sum, which can be far larger than the
+# box: they are the vertex's own coordinates, and the joint's distance from the anchor.
+
+#: Added to each joint's box, and to each morph target's, as a share of the coordinates that cancel:
+#: the largest vertex coordinate under the offset matrix, plus the box's distance from its joint.
+#: Storing the matrix costs 1 roundoff, the weights 1, applying the matrix 4, and each of up to
+#: 8 influences and 16 active morph targets 1 more: 30 u32 = 1.8e-6 if every one errs the same way.
+JOINT_BOX_ROUNDING = 2e-6
+
+#: Added to a posed part's box, as a share of its largest half size. The anchor is one of the part's
+#: joints, so the others are up to two half sizes from it. Storing that distance, the weights and
+#: the sum of 8 influences cost 11 roundoffs of it, which is 22 u32 = 1.3e-6 of a half size.
+PART_BOX_ROUNDING = 2e-6
+
+
 # ---- Frusta and cameras ----
 
 #: Added to a plane's offset, as a share of it, so that a box that only touches the plane passes.

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from meshcore.arrays import LARGEST, Floats, as_numbers, finite_array, frozen
+from meshcore.kernels.boxes import are_affine
+from meshcore.kernels.quaternions import rotation_rows
 
 IDENTITY = frozen(np.eye(4))
 
 # Inverting or multiplying float32 matrices leaves about this much noise in the last column.
 _LAST_COLUMN_TOLERANCE = 1e-6
 _BLOCK = 4096
-_LAST_COLUMNS = np.tile(IDENTITY[3], _BLOCK)
 
 
 def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
@@ -33,23 +34,12 @@ def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> NDArray
     if array.ndim != 3 or array.shape[1:] != (4, 4):
         raise ValueError(f"{name} must have shape (N, 4, 4), not {array.shape}")
     stack = np.ascontiguousarray(array, np.float32 if array.dtype == np.float32 else np.float64)
-    for first in range(0, len(stack), _BLOCK):
-        block = stack[first : first + _BLOCK]
-        if not _surely_affine(block):
-            for index, matrix in enumerate(block, first):
-                _require_affine(matrix, f"{name}[{index}]")
+    if not are_affine(stack, _LAST_COLUMN_TOLERANCE):  # then look for the one to name
+        for first in range(0, len(stack), _BLOCK):
+            if not are_affine(block := stack[first : first + _BLOCK], _LAST_COLUMN_TOLERANCE):
+                for index, matrix in enumerate(block.astype(np.float64), first):
+                    _require_affine(matrix, f"{name}[{index}]")
     return stack
-
-
-def _surely_affine(block: NDArray[Any]) -> bool:
-    """A fast test of many matrices. The slow one, which names the fault, has the last word."""
-    entries = block.reshape(-1)
-    in_range = entries.min() >= -LARGEST and entries.max() <= LARGEST
-    last_columns, expected = entries[3::4], _LAST_COLUMNS[: 4 * len(block)]
-    return bool(in_range) and (
-        np.array_equal(last_columns, expected)
-        or np.abs(last_columns - expected).max() <= _LAST_COLUMN_TOLERANCE
-    )
 
 
 def _require_affine(matrix: Floats, name: str) -> None:
@@ -66,27 +56,6 @@ def _require_affine(matrix: Floats, name: str) -> None:
             f"the last column of {name} must be (0, 0, 0, 1), not {tuple(last_column)}. "
             "Translation goes in row 3: if yours is in column 3, transpose the matrix"
         )
-
-
-def rotation_rows(quaternions: Floats, out: Floats) -> None:
-    """Write the rotations of XYZW `quaternions` (4, ...) to `out` (3, 3, ...).
-
-    Any length is normalised, and a zero quaternion is no rotation.
-    """
-    x, y, z, w = quaternions
-    squared = np.einsum("i...,i...->...", quaternions, quaternions)
-    twice = 2.0 / np.maximum(squared, 1e-300)
-    x2, y2, z2 = x * twice, y * twice, z * twice
-    xx, yy, zz = x * x2, y * y2, z * z2
-    for axis, (a, b) in enumerate(((yy, zz), (xx, zz), (xx, yy))):
-        np.subtract(1.0, a + b, out=out[axis, axis, ...])
-    for i, j, symmetric, skew in (
-        (0, 1, x * y2, w * z2),
-        (1, 2, y * z2, w * x2),
-        (2, 0, z * x2, w * y2),
-    ):
-        np.add(symmetric, skew, out=out[i, j, ...])
-        np.subtract(symmetric, skew, out=out[j, i, ...])
 
 
 def compose(

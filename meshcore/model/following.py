@@ -25,5 +25,4 @@ class SharedSkeleton:
         """Shared nodes go where the leader's are. Other nodes, and morphs, keep their own pose."""
         count = max(len(own), len(leaders))
         state = np.broadcast_to(own.state, (len(own.state), count))
-        pinned = self._own, leaders.matrices[self._leaders]
-        return Poses(own.model, state, own.model.rig.matrices(state, pinned))
+        return Poses(own.model, state, pinned=(self._own, leaders.matrices[self._leaders]))

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from meshcore.animation.blending import Layer, blended
+from meshcore.animation.blending import Layer
 from meshcore.animation.clip import Clip
+from meshcore.animation.clip_curves import clip_curves
 from meshcore.animation.rig import Node, Rig
-from meshcore.animation.sampler import ClipSampler
-from meshcore.arrays import Floats, Ints, finite_array, finite_number, frozen
+from meshcore.arrays import Floats, Floats32, Ints, finite_array, finite_number, frozen
 from meshcore.bounds.joint_boxes import JointBoxes
 from meshcore.geometry.bounds import Bounds
+from meshcore.immutable import Sealed
+from meshcore.kernels.rig_tables import RigTables
+from meshcore.kernels.rigs import Poser
+from meshcore.model import foreign_clips
 from meshcore.model.origin import Origin
 from meshcore.model.pose import Pose
 from meshcore.model.poses import Poses
@@ -32,7 +36,7 @@ REST = -1
 ClipKey = int | str | Clip | None
 
 
-class Model:
+class Model(Sealed):
     """An immutable scene of parts on animated nodes, as `load_model` returns it.
 
     `nodes` and `clips` keep the file's numbering. `parts` are those of the loaded scene.
@@ -61,8 +65,20 @@ class Model:
         self.origin = origin or Origin()
         #: Each clip's duration, then 0 for `REST`.
         self.durations: Floats = frozen(np.array([*(clip.duration for clip in self.clips), 0.0]))
-        self._samplers: dict[int, ClipSampler] = {}
+        # These hold no reference to the model, so that it is freed as soon as it is dropped.
+        rig, own_clips = self.rig, self.clips
+        measured = self._joint_boxes = cache(partial(JointBoxes, self.parts, rig))
+        tables = RigTables(
+            rig.skeleton,
+            len(self.parts),
+            len(own_clips),
+            lambda clip: clip_curves(own_clips[clip], rig),
+            lambda: measured().table,
+        )
+        #: The kernels behind `poses`.
+        self.poser = Poser(tables)
         self._proofs: dict[tuple[int, int | None, float, int], ClipProof] = {}
+        self._seal()
 
     def pose(self, clip: ClipKey = None, time: float = 0.0, *, loop: bool = False) -> Pose:
         """The pose at `time` seconds of a clip, given by index or name; None is the rest pose.
@@ -70,23 +86,28 @@ class Model:
         A time outside the clip clamps to its ends, or with `loop` wraps around.
         """
         index = self.clip_index(clip)
-        clips = np.array([index])
-        times = self.clip_times(clips, np.array([finite_number(time, "time")]), loop=loop)
-        return Pose(self.poses(clips, times), (None if index == REST else index, float(times[0])))
+        duration, time = float(self.durations[index]), finite_number(time, "time")
+        time = min(max(time % duration if loop and duration > 0 else time, 0.0), duration)
+        return Pose(self.poses(index, np.array([time])), (None if index == REST else index, time))
 
     def poses(self, clips: Ints | int, times: Floats, layers: Sequence[Layer] = ()) -> Poses:
         """One pose per time, unchecked. `clips` is a clip index or `REST`, or one per time.
 
         Each of `layers` is mixed over the pose so far, as `Pose.blend` would.
         """
-        return self.poses_from_states(self._states(clips, times), layers)
+        return Poses(self, self.poser.from_clips(clips, times, layers))
 
     def poses_from_states(self, state: Floats, layers: Sequence[Layer] = ()) -> Poses:
         """As `poses`, but starting from hand-set states: (channels, N), as `Rig` defines them."""
-        for clips, times, weights, under in layers:
-            if weights.any():
-                state = blended(self.rig, state, self._states(clips, times), weights, under)
-        return Poses(self, state)
+        return Poses(self, self.poser.from_states(state, layers))
+
+    def skin_weights(self, part: int | str) -> tuple[NDArray[np.int32], Floats32]:
+        """A part's (V, K) int32 joints and (V, K) float32 weights, to go with `Pose.joint_palette`.
+
+        Joints index the palette, and each vertex's weights sum to 1, heaviest first. K is 4, or the
+        next multiple of 4 if a vertex has more joints. A rigid part follows its first matrix alone.
+        """
+        return self.parts[self.part_index(part)].skin_weights
 
     def root_motion(
         self,
@@ -136,6 +157,13 @@ class Model:
             origin=self.origin,
         )
 
+    def with_clips(self, other: Model, names: Mapping[str, str] | None = None) -> Model:
+        """A new model with the clips of `other` after its own. Nodes are matched by name.
+
+        `names` pairs those that differ, from a node's name in `other` to its name here.
+        """
+        return foreign_clips.with_clips(self, other, names)
+
     def clip_times(self, clips: Ints, times: Floats, *, loop: bool) -> Floats:
         """`times` brought within their clips, by clamping or wrapping."""
         durations = self.durations[clips]
@@ -173,6 +201,7 @@ class Model:
 
     @cached_property
     def skinners(self) -> Sequence[Skinner]:
+        """Each part, prepared for whole-clip proofs."""
         return tuple(Skinner(part) for part in self.parts)
 
     @cached_property
@@ -180,9 +209,10 @@ class Model:
         """The exact box of the rest pose: what an importer measures, once."""
         return self.pose().exact_bounds()
 
-    @cached_property
+    @property
     def joint_boxes(self) -> JointBoxes:
-        return JointBoxes(self.parts, self.rig)
+        """The boxes on each joint that every pose's bounds come from."""
+        return self._joint_boxes()
 
     @cached_property
     def root_joint(self) -> int | None:
@@ -193,6 +223,7 @@ class Model:
         return self.rig.ancestry(self.parts[0].node)[-1] if self.parts else None
 
     def clip_index(self, clip: ClipKey) -> int:
+        """The index of a clip given by index, name or itself. None, the rest pose, gives -1."""
         if clip is None:
             return REST
         if isinstance(clip, Clip) and clip in self.clips:
@@ -200,9 +231,11 @@ class Model:
         return self._index("clip", clip, self.clips)
 
     def node_index(self, node: int | str) -> int:
+        """The index in `nodes` of a node given by index or name."""
         return self._index("node", node, self.nodes)
 
     def part_index(self, part: int | str) -> int:
+        """The index in `parts` of a part given by index or name."""
         return self._index("part", part, self.parts)
 
     def _index(self, kind: str, key: Any, items: Sequence[Any]) -> int:
@@ -225,22 +258,11 @@ class Model:
     def _travelling_node(self) -> int | None:
         return travelling_node(self)
 
-    def _states(self, clips: Ints | int, times: Floats) -> Floats:
-        distinct = np.unique(clips).tolist()
-        if len(distinct) == 1:
-            return self._sample(distinct[0], times)
-        state = np.empty((len(self.rig.rest), len(times)))
-        for clip in distinct:
-            members = np.flatnonzero(clips == clip)
-            state[:, members] = self._sample(clip, times[members])
-        return state
-
-    def _sample(self, clip: int, times: Floats) -> Floats:
-        if clip == REST:
-            return np.repeat(self.rig.rest, len(times), axis=1)
-        if clip not in self._samplers:
-            self._samplers[clip] = ClipSampler(self.clips[clip], self.rig)
-        return self._samplers[clip].sample(times)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only what the model was made from, so that no cache travels with it."""
+        keywords = {"warnings": self.warnings, "faults": self.faults, "origin": self.origin}
+        rebuild: partial[Model] = partial(type(self), **keywords)  # type: ignore[arg-type]
+        return rebuild, (self.name, self.nodes, self.parts, self.clips)
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {len(self.parts)} parts, {len(self.clips)} clips>"

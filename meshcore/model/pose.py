@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.animation.blending import WHOLE_BODY, blended
-from meshcore.arrays import LARGEST, Floats, finite_array, finite_number, frozen
+from meshcore.animation.blending import WHOLE_BODY
+from meshcore.arrays import LARGEST, Floats, Floats32, finite_array, finite_number, frozen
 from meshcore.geometry import boxes
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points, unit_quaternion
+from meshcore.kernels.rigs import blend_into
 from meshcore.model.poses import Poses
 
 if TYPE_CHECKING:
@@ -26,22 +27,32 @@ class Pose:
     Results are in model space. `part` is an index into `model.parts`; None means the whole model.
     """
 
+    __slots__ = ("__weakref__", "_batch", "_moment")
+
     def __init__(self, batch: Poses, moment: tuple[int | None, float] | None = None) -> None:
         """Use `Model.pose`."""
-        batch.state = frozen(batch.state)
-        self.batch = batch
-        #: The (clip index, time) this pose shows, or None once it is blended or edited.
-        self.moment = moment
+        self._batch, self._moment = batch, moment
+
+    @property
+    def batch(self) -> Poses:
+        """This pose as a batch of one."""
+        return self._batch
+
+    @property
+    def moment(self) -> tuple[int | None, float] | None:
+        """The (clip index, time) this pose shows, or None once it is blended or edited."""
+        return self._moment
 
     @property
     def model(self) -> Model:
-        return self.batch.model
+        """The model that this is a pose of."""
+        return self._batch.model
 
     def bounds(self, part: int | None = None) -> Bounds:
         """The box that culling uses. It contains every vertex, and reads none."""
-        rows = self.batch.part_boxes
-        chosen = boxes.union(rows) if part is None else rows[self.model.part_index(part)]
-        return boxes.to_bounds(chosen[:, 0])
+        if part is None:
+            return boxes.to_bounds(self._batch.box[:, 0])
+        return boxes.to_bounds(self._batch.part_boxes[self.model.part_index(part), :, 0])
 
     def exact_bounds(self, part: int | None = None) -> Bounds:
         """The smallest box around the posed vertices. It reads them all."""
@@ -60,7 +71,20 @@ class Pose:
         return frozen(self.batch.node_matrices([self.model.node_index(node)])[0, 0])
 
     def morph_weights(self, node: int | str) -> Floats:
+        """(targets,): the weights of a node's morph targets."""
         return frozen(self.batch.morph_weights(self.model.node_index(node))[0])
+
+    def joint_palette(self, part: int | str) -> Floats32:
+        """(joints, 4, 4) float32: a part's skinning matrices, for a shader of your own.
+
+        Each takes the part's vertices into model space, with the inverse bind matrix included. Its
+        bytes are a GLSL `mat4` as they are. `Model.skin_weights` says which ones each vertex uses.
+        A rigid part has one matrix for each of its copies.
+        """
+        rows = self._batch.palette(self.model.parts[self.model.part_index(part)])[0]
+        matrices = np.zeros((len(rows), 4, 4), np.float32)
+        matrices[..., :3], matrices[:, 3, 3] = rows, 1.0
+        return frozen(matrices)
 
     def joint_boxes(self) -> Floats:
         """(boxes, 8, 3): the corners of the turned boxes that `bounds` is the box around."""
@@ -81,8 +105,9 @@ class Pose:
             raise ValueError(f"amount must be from 0 to 1, not {amount}")
         branch = WHOLE_BODY if under is None else self.model.node_index(under)
         start, end = self.batch.state, other.batch.state
-        state = blended(self.model.rig, start, end, np.array([amount], float), np.array([branch]))
-        return Pose(Poses(self.model, state))
+        weights, nodes = np.array([amount], np.float64), np.array([branch])
+        state = blend_into(self.model.rig.skeleton, start, end.copy(), weights, nodes)
+        return Pose(Poses(self.model, state if amount else start))
 
     def with_joint(
         self,
@@ -131,6 +156,9 @@ class Pose:
                 raise ValueError(f"there is no morph target {target!r}; the targets are {names}")
             state[rows] = _in_range(weight, f"the weight of target {target!r}", ())
         return Pose(Poses(self.model, state))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pose, (self._batch, self._moment)
 
     def __repr__(self) -> str:
         if self.moment is None:

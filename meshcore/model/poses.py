@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from meshcore.arrays import Floats, Ints, frozen
-from meshcore.geometry import boxes
+from meshcore.arrays import Floats, Ints
 from meshcore.geometry.transforms import transform_points
+from meshcore.kernels.rigs import Batch
 from meshcore.parts.part import Part
 
 if TYPE_CHECKING:
@@ -18,38 +17,62 @@ if TYPE_CHECKING:
 
 
 class Poses:
-    """N poses of a model. Everything is in model space, and computed when first asked for."""
+    """N poses of a model. Everything is in model space, and computed once, when first asked for.
 
-    def __init__(self, model: Model, state: Floats, matrices: Floats | None = None) -> None:
-        """`state` and `matrices` are as `Rig` defines them. Given matrices replace the state's."""
-        self.model = model
-        self.state = state
-        if matrices is not None:
-            self.matrices = matrices
+    A pose's results do not depend on the other poses in its batch. Arrays may be strided views.
+    """
+
+    __slots__ = ("_batch", "_model")
+
+    def __init__(
+        self,
+        model: Model,
+        state: Floats | Batch,
+        matrices: Floats | None = None,
+        *,
+        pinned: tuple[Ints, Floats] | None = None,
+    ) -> None:
+        """From a copy of `state`, which is (channels, N) as `Rig` defines it.
+
+        Given `matrices` replace the state's. `pinned` replaces some: it is ascending positions and
+        their (K, 4, 3, N or 1) matrices, which the nodes beneath them then follow.
+        """
+        if isinstance(state, np.ndarray):
+            if matrices is not None:
+                pinned = np.arange(len(matrices)), matrices
+            state = model.poser.from_states(state, pinned=pinned)
+        self._model, self._batch = model, state
 
     def __len__(self) -> int:
-        return int(self.state.shape[1])
+        return self._batch.count
 
-    @cached_property
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @property
+    def state(self) -> Floats:
+        """(channels, N): every animatable number. Quaternions are not of unit length."""
+        return self._batch.state()
+
+    @property
     def matrices(self) -> Floats:
-        return frozen(self.model.rig.matrices(self.state))
+        """(nodes, 4, 3, N), by `Rig.position`: into model space, less the constant last column."""
+        return self._batch.matrices()
 
-    @cached_property
+    @property
     def part_boxes(self) -> Floats:
         """(parts, 6, N) box rows that contain every vertex of each part."""
-        return frozen(self.model.joint_boxes.of_parts(self.state, self.matrices))
+        return self._batch.part_boxes()
 
-    @cached_property
+    @property
     def box(self) -> Floats:
         """(6, N) box rows that contain every part."""
-        return frozen(boxes.union(self.part_boxes))
+        return self._batch.box()
 
     def take(self, columns: Ints | slice) -> Poses:
         """The poses in these columns, keeping whatever is already computed."""
-        taken = Poses(self.model, self.state[:, columns])
-        for name in vars(self).keys() & {"matrices", "part_boxes", "box"}:
-            setattr(taken, name, frozen(getattr(self, name)[..., columns]))
-        return taken
+        return Poses(self._model, self._batch.take(columns))
 
     def node_matrices(self, nodes: ArrayLike) -> Floats:
         """(N, K, 4, 4): the matrices into model space of K nodes."""
@@ -61,9 +84,8 @@ class Poses:
 
     def palette(self, part: Part) -> Floats:
         """(N, bindings, 4, 3): from the primitive's space to model space, under each binding."""
-        frames = self.matrices[self.model.rig.position[part.binding_nodes]]
-        product = part.binding_offsets @ frames.reshape(len(frames), 4, -1)
-        return product.reshape(frames.shape).transpose(3, 0, 1, 2)
+        positions = self._model.rig.position[part.binding_nodes]
+        return self._batch.palette(positions, part.binding_offsets)
 
     def morph_weights(self, node: int) -> Floats:
         """(N, targets)."""
@@ -91,3 +113,6 @@ class Poses:
                 blended += palette.take(bindings, axis=1) * shares[:, None, None]
         skinned: Floats = np.einsum("nvi,nvij->nvj", points, blended[:, :, :3]) + blended[:, :, 3]
         return skinned
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Poses, (self._model, self.state, self.matrices)

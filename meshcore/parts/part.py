@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import IDENTITY
+from meshcore.immutable import Record
 from meshcore.mesh.snapshot import MeshSnapshot
 from meshcore.parts.material import Material
 
@@ -17,7 +19,7 @@ _VERTICES_PER_PIECE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Influences:
+class Influences(Record):
     """Which joints move each vertex: (V, K) arrays, with the slots in the file's order."""
 
     #: Indices into a skin's joints. A slot with no weight may hold anything.
@@ -47,7 +49,7 @@ class Influences:
 
 
 @dataclass(frozen=True, eq=False)
-class Primitive:
+class Primitive(Record):
     """Geometry with one material: the unit that is drawn, bounded and culled."""
 
     mesh: MeshSnapshot
@@ -63,14 +65,14 @@ class Primitive:
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class Skin(Record):
     joints: Ints  # (J,) node indices
     inverse_binds: Floats  # (J, 4, 4)
     skeleton: int | None = None  # the node that the file names as the skeleton's root
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Part(Record):
     """One primitive on one node.
 
     A part hangs from one or more *bindings*, each an offset matrix followed by a node's matrix. A
@@ -121,6 +123,23 @@ class Part:
         if self.skin and self.influences:
             return frozen(self.skin.inverse_binds[self.influences.used_joints])
         return IDENTITY[None] if self.copies is None else self.copies
+
+    @cached_property
+    def skin_weights(self) -> tuple[NDArray[np.int32], Floats32]:
+        """Each vertex's bindings and weights, heaviest first, in whole sets of four."""
+        count = self.primitive.mesh.vertex_count
+        bindings: Ints = np.zeros((count, 1), np.int32)
+        weights = np.ones((count, 1))
+        if influences := self.influences:
+            most = int(np.count_nonzero(influences.weights, axis=1).max())
+            order = np.argsort(-influences.weights, axis=1, kind="stable")[:, :most]
+            bindings = np.take_along_axis(influences.bindings, order, axis=1)
+            weights = np.take_along_axis(influences.weights, order, axis=1)
+        padding = (0, 0), (0, -weights.shape[1] % 4)
+        return (
+            frozen(np.pad(bindings.astype(np.int32), padding)),
+            frozen(np.pad(weights.astype(np.float32), padding)),
+        )
 
 
 FaultKind = Literal[

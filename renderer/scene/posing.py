@@ -45,9 +45,12 @@ class Poser:
             clips, times = clips[:1], times[:1]
         self.count += len(times)
         poses = asset.drawable.poses(np.maximum(clips, REST), times)
+        if not len(custom):
+            return poses
+        state = poses.state.copy()
         for column, slot in zip(custom.tolist(), slots[custom].tolist(), strict=True):
-            poses.state[:, column] = self._table.custom_poses[slot].batch.state[:, 0]
-        return poses
+            state[:, column] = self._table.custom_poses[slot].batch.state[:, 0]
+        return asset.drawable.poses_from_states(state)
 
     def source_boxes(self, recipe: Recipe, slots: Ints) -> Floats:
         """(parts or 1, 6, N or 1): the boxes that a model's bounds source gives, displaced."""

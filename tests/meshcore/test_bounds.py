@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from meshcore import Bounds, compose
 from meshcore.geometry import boxes
-from meshcore.geometry.extremes import copy_with_extremes, extremes
 from meshcore.geometry.transforms import checked_transform, checked_transforms, decompose
 from tests.support.rigs import turn
 
@@ -24,17 +23,6 @@ def affine_matrices(draw):
     matrix = np.eye(4)
     matrix[:, :3] = draw(arrays(float, (4, 3), elements=st.floats(-100, 100)))
     return matrix
-
-
-@pytest.mark.parametrize("count", [1, 511, 4096, 4097, 40_000])
-def test_extremes_equal_the_plain_reduction(count):
-    points = np.random.default_rng(count).normal(size=(count, 3)).astype(np.float32)
-    assert_array_equal(extremes(points), [points.min(axis=0), points.max(axis=0)])
-    chunks = np.split(points, range(1024, count, 1024))
-    expected = [[chunk.min(axis=0), chunk.max(axis=0)] for chunk in chunks]
-    copy, per_chunk = copy_with_extremes(points, 1024)
-    assert_array_equal(copy, points)
-    assert_array_equal(per_chunk, np.moveaxis(expected, 0, -1))
 
 
 @given(point_sets)

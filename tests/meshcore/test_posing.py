@@ -10,6 +10,8 @@ from meshcore.animation.rig import Node
 from meshcore.parts.part import Part
 from tests.support import rigs, slow_posing
 
+pytestmark = pytest.mark.usefixtures("each_form")
+
 seeds = st.integers(0, 10_000)
 weights = st.lists(st.floats(-4, 4), min_size=3, max_size=3)
 

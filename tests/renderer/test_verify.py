@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose, load_model
-from meshcore.bounds.joint_boxes import JointBoxes
 from renderer import Fixed, Live, Scene, WholeClip, verify_model, verify_scene
 from renderer.verify.cameras import grazing_camera
 from tests.support import rigs
@@ -45,9 +44,7 @@ def test_fixed_bounds_lose_mannequiny(gl, corpus):
 
 
 def test_bounds_just_two_percent_too_small_are_caught(gl, monkeypatch):
-    of_parts = JointBoxes.of_parts
-    shrink = np.array([1, 1, 1, 0.98, 0.98, 0.98])[:, None]
-    monkeypatch.setattr(JointBoxes, "of_parts", lambda *arguments: of_parts(*arguments) * shrink)
+    monkeypatch.setattr("meshcore.bounds.joint_boxes.PART_BOX_ROUNDING", -0.02)
     assert not verify_model(rigs.skinned_cube(), views=100, renderer=gl).passed
 
 

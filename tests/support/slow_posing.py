@@ -43,13 +43,31 @@ def rotate(quaternion, point):
     return point + 2 * np.cross(axis, np.cross(axis, point) + w * point)
 
 
-def posed_vertices(model, part, clip=None, time=0.0):
+def channels_at(model, clip=None, time=0.0):
+    """For each node, its translation, rotation, scale and morph weights."""
     names = ("translation", "rotation", "scale", "weights")
     channels = [{name: np.array(getattr(n, name), float) for name in names} for n in model.nodes]
     for track in () if clip is None else model.clips[clip].tracks:
         values = sample(track, time)
         first = track.first_target
         channels[track.node][track.channel][first : first + len(values)] = values
+    return channels
+
+
+def blended(model, start, end, weight, under=None):
+    result = []
+    for node, (own, other) in enumerate(zip(start, end, strict=True)):
+        above = node
+        while above not in (None, under):
+            above = model.nodes[above].parent
+        mixed = {name: (1 - weight) * own[name] + weight * other[name] for name in own}
+        mixed["rotation"] = slerp(own["rotation"], other["rotation"], weight)
+        result.append(mixed if above == under else own)
+    return result
+
+
+def posed_vertices(model, part, clip=None, time=0.0, channels=None):
+    channels = channels or channels_at(model, clip, time)
 
     def into_model_space(point, offset, node):
         point = (np.append(point, 1) @ offset)[:3]

@@ -13,6 +13,7 @@ from meshcore.audit.jobs.paths import PathName, model_files
 from meshcore.audit.results import FileReport, RecordedFix
 from meshcore.errors import ModelError
 from meshcore.formats import load_model
+from meshcore.kernels import using
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Auditor:
             message = f"{task.file}: the audit failed with {type(error).__name__}: {error}"
             return FileReport(task.file, message)
 
+    @using("numpy")
     def load(self, task: Task) -> tuple[Character, tuple[FileReport, ...]]:
         """The model with all its clips, and a report for each clip file that is unreadable."""
         model = load_model(self.folder / task.file, root=self._root)

@@ -1,0 +1,1 @@
+"""The kernels in plain NumPy: a few long array operations each."""

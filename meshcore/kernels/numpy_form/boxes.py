@@ -1,0 +1,77 @@
+"""Moving and culling boxes, in blocks small enough that the temporaries stay in cache."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshcore.arrays import Floats, Ints
+
+_MATRICES_IN_CACHE = 2048
+# Also small enough that BLAS does not spend longer waking threads than working.
+_BOXES_IN_CACHE = 8192
+_LAST_COLUMNS = np.tile([0.0, 0.0, 0.0, 1.0], _MATRICES_IN_CACHE)
+
+
+def are_affine(matrices: NDArray[Any], largest: float, tolerance: float) -> bool:
+    for first in range(0, len(matrices), _MATRICES_IN_CACHE):
+        entries = matrices[first : first + _MATRICES_IN_CACHE].reshape(-1)
+        if not (-largest <= float(entries.min()) and float(entries.max()) <= largest):
+            return False
+        last, expected = entries[3::4], _LAST_COLUMNS[: len(entries) // 4]
+        if (last != expected).any() and np.abs(last - expected).max() > tolerance:
+            return False
+    return True
+
+
+def store_transforms(matrices: NDArray[Any], rows: Floats, slots: Ints | slice) -> None:
+    for place, block in _blocks(slots, rows, _MATRICES_IN_CACHE, len(matrices)):
+        rows[:, :, block] = matrices[place, :, :3].transpose(1, 2, 0)
+
+
+def transform_boxes(local: Floats, rows: Floats, slots: Ints | slice, out: Floats) -> None:
+    is_shared = local.shape[1] == 1
+    count = None if is_shared else local.shape[1]
+    for place, block in _blocks(slots, rows, _BOXES_IN_CACHE, count):
+        matrices = _columns(rows, block)
+        result = out[:6, block] if isinstance(block, slice) else np.empty((6, len(block)))
+        if is_shared:  # one box for all is a plain product, which BLAS does faster
+            by_axis = matrices.swapaxes(0, 1)
+            np.matmul(np.concatenate((local[:3, 0], [1.0])), by_axis, out=result[:3])
+            np.matmul(local[3:, 0], np.abs(by_axis[:, :3]), out=result[3:])
+        else:
+            boxes = np.ascontiguousarray(local[:, place])
+            np.einsum("in,ijn->jn", boxes[:3], matrices[:3], out=result[:3])
+            result[:3] += matrices[3]
+            np.einsum("in,ijn->jn", boxes[3:], np.abs(matrices[:3]), out=result[3:])
+        if not isinstance(block, slice):
+            out[:6, block] = result
+
+
+def cull_boxes(weights: Floats, boxes: Floats, slots: Ints | slice) -> Ints:
+    kept = []
+    for _, block in _blocks(slots, boxes, _BOXES_IN_CACHE):
+        is_kept = np.minimum.reduce(weights @ _columns(boxes, block)) >= 0
+        if isinstance(block, slice):
+            kept.append(is_kept.nonzero()[0] + block.start)
+        else:
+            kept.append(block.compress(is_kept))
+    return kept[0] if len(kept) == 1 else np.concatenate([np.empty(0, np.intp), *kept])
+
+
+def _blocks(
+    slots: Ints | slice, table: Floats, size: int, expected: int | None = None
+) -> Iterator[tuple[slice, Ints | slice]]:
+    """Each block's place among `slots`, and its own slots."""
+    run = range(table.shape[-1])[slots] if isinstance(slots, slice) else slots
+    if expected not in (None, len(run)):
+        raise ValueError("there must be one value per slot")
+    for first in range(0, len(run), size):
+        place = slice(first, first + size)
+        block = run[place]
+        yield place, slice(block.start, block.stop) if isinstance(block, range) else block
+
+
+def _columns(table: Floats, slots: Ints | slice) -> Floats:
+    return table[..., slots] if isinstance(slots, slice) else table.take(slots, axis=-1)
