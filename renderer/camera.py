@@ -206,6 +206,10 @@ class Camera:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._view, self._lens.matrix)
 
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """Reads the pickles of release 0.1.0, which hold the slots that it had."""
+        Camera.__init__(self, state[1]["_view"], state[1]["_projection"])
+
     def __repr__(self) -> str:
         return f"Camera.from_matrices({self._view.tolist()}, {self.projection.tolist()})"
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry import boxes
-from meshcore.geometry.rays import Points, RaySpace, TriangleHit, box_entries
+from meshcore.geometry.rays import Points, RaySpace, Slabs, TriangleHit
 
 _LEAF_SIZE = 16  # triangles
-_BRANCHES = 16
-_TOP_SIZE = 512  # the most boxes in the level that a ray starts at
+_BRANCHES = 64
+_TOP_SIZE = 1024  # the most boxes in the level that a ray starts at
 _NEAREST_LEAVES = 32  # tested first; a hit among them rules out most of the others
 _BLOCK = 16384  # triangles at a time, so that the temporaries stay in cache
 
@@ -46,6 +46,7 @@ class TriangleBvh:
             starts = np.arange(0, low.shape[1], _BRANCHES)
             low, high = np.minimum.reduceat(low, starts, 1), np.maximum.reduceat(high, starts, 1)
         self._top = boxes.from_corners(low, high)
+        self._reach = 6 * float(np.abs((low, high)).max())
 
     def nearest_hit(
         self, origin: Floats, direction: Floats, max_distance: float = math.inf
@@ -76,16 +77,17 @@ class TriangleBvh:
         self, origin: Floats, direction: Floats, max_distance: float
     ) -> tuple[Ints, Floats]:
         """The leaves whose boxes the ray enters, and where."""
-        limit = min(max_distance, np.finfo(np.float64).max)
-        entries = box_entries(self._top, origin, direction)
-        (nodes,) = (kept,) = (entries <= limit).nonzero()
+        slabs = Slabs(origin, direction, self._reach)
+        enter, leave = slabs.spans(self._top)
+        (nodes,) = (kept,) = (enter <= np.minimum(leave, max_distance)).nonzero()
         for level in self._levels:
             if len(nodes) == 0:
                 break
-            entries = box_entries(level.take(nodes, axis=1).reshape(6, -1), origin, direction)
-            (kept,) = (entries <= limit).nonzero()
-            nodes = nodes.take(kept // _BRANCHES) * _BRANCHES + kept % _BRANCHES
-        return nodes, entries.take(kept)
+            enter, leave = slabs.spans(level.take(nodes, axis=1).reshape(6, -1))
+            (kept,) = (enter <= np.minimum(leave, max_distance)).nonzero()
+            parents, children = np.divmod(kept, _BRANCHES)
+            nodes = nodes.take(parents) * _BRANCHES + children
+        return nodes, enter.take(kept)
 
 
 def _morton_order(axes: Points, triangles: Ints) -> Ints:

@@ -56,8 +56,8 @@ GPU_DRIFT = 4e-7
 
 # ---- Rays ----
 
-#: How far a ray can seem to miss a box that holds a triangle which it hits, as a share of the box's
-#: reach from the ray's origin. The slab test costs 5 roundoffs, and the triangle test moves a
+#: How far a ray can seem to miss a box that holds a triangle which it hits, as a share of the
+#: coordinates of box and origin. The slab test costs 5 roundoffs, and the triangle test moves a
 #: vertex by 5 and an edge by 3 more, so 90 u64 leaves ample room.
 RAY_ROUNDING = 1e-14
 

@@ -69,7 +69,7 @@ def test_of_coincident_triangles_the_first_wins():
 
 @pytest.mark.parametrize(
     "mesh",
-    [soup(1, 9), soup(17, 9), soup(9001, 0.3), soup(3000, 9), terrain(70)],
+    [soup(1, 9), soup(17, 9), soup(17001, 0.3), soup(3000, 9), terrain(70)],
     ids=["one", "few", "scattered", "tangled", "terrain"],
 )
 def test_both_ways_agree_with_the_textbook_and_exactly_with_each_other(mesh):
@@ -94,7 +94,9 @@ def test_both_ways_agree_with_the_textbook_and_exactly_with_each_other(mesh):
     assert hits > 15
 
 
-def test_a_tree_of_several_levels_finds_every_triangle_aimed_at():
+@pytest.mark.parametrize("top_size", [1024, 8])
+def test_a_tree_of_several_levels_finds_every_triangle_aimed_at(top_size, monkeypatch):
+    monkeypatch.setattr("meshcore.geometry.bvh._TOP_SIZE", top_size)
     vertices, triangles = terrain(270)
     bvh = TriangleBvh(vertices, triangles)
     for triangle in [0, len(triangles) - 1, *range(7, len(triangles), 1499)]:
@@ -134,8 +136,8 @@ def test_box_entries_equal_the_axis_by_axis_test(seed):
 
 
 def test_a_ray_along_a_face_enters_and_an_empty_box_is_missed():
-    rows = np.array([(1, -5, 0, 1, 1, 0), [np.nan] * 6]).T
-    assert_allclose(box_entries(rows, np.zeros(3), DOWN), [4, np.inf])
+    rows = np.array([(1, -5, 0, 1, 1, 0), [np.nan] * 6, (9, 9, 9, *[np.inf] * 3)]).T
+    assert_allclose(box_entries(rows, np.zeros(3), DOWN), [4, np.inf, 0])
     assert box_entries(rows[:, :0], np.zeros(3), DOWN).shape == (0,)
 
 
