@@ -15,7 +15,7 @@ from meshcore.mesh.raycasting import raycast_snapshot
 
 _SIZES = {"100": 100, "100k": 100_000, "1M": 1_000_000}
 #: The most that a full update may cost, in plain copies.
-_TARGETS = {
+_TARGETS: dict[str, dict[str, float]] = {
     "NumPy": {"100k": 3, "1M": 3},
     "Numba": {"100": 8, "100k": 1.8, "1M": 3},
 }
@@ -84,7 +84,7 @@ def _terrain(side: int) -> tuple[Floats32, Ints]:
     x, z = np.meshgrid(np.arange(side), np.arange(side))
     heights = 5 * np.sin(x / 23) * np.cos(z / 17)
     corners = np.arange(side * side).reshape(side, side)[:-1, :-1, None]
-    indices = corners + [0, side, 1, 1, side, side + 1]
+    indices: Ints = corners + np.array([0, side, 1, 1, side, side + 1])
     return np.stack((x, heights, z), -1, dtype=np.float32).reshape(-1, 3), indices.ravel()
 
 
