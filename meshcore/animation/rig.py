@@ -54,7 +54,8 @@ class Rig(Sealed):
         self._first_weights = TRS_WIDTH * count + np.cumsum([0, *weight_counts])
         trs = [(*node.translation, *node.rotation, *node.scale) for node in ordered]
         weights = [weight for node in self.nodes for weight in node.weights]
-        rest = np.concatenate((np.array(trs, np.float64).T.ravel(), weights))[:, None]
+        channels = np.array(trs, np.float64).reshape(count, TRS_WIDTH).T.ravel()
+        rest = np.concatenate((channels, weights))[:, None]
         normalize_quaternions(self.rotations(rest))
         #: The rest pose's state, (channels, 1).
         self.rest: Floats = frozen(rest)

@@ -1,7 +1,7 @@
 """Moving and culling the boxes of a table of objects.
 
-A table keeps one object per column, its *slot*. `slots` is a slice with a step of one, which is
-fastest, or an array of slot numbers in any order. A table's arrays are C-contiguous float64.
+A table keeps one object per column, its *slot*. `slots` is a slice, which is fastest, or an array
+of slot numbers in any order. A table's arrays are C-contiguous float64.
 """
 
 from typing import Any

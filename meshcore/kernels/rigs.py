@@ -55,6 +55,8 @@ class Batch:
 
     def take(self, columns: Ints | slice) -> Batch:
         """The poses in these columns, with whatever has been computed for them."""
+        if not isinstance(columns, slice):
+            columns = np.arange(self.count)[columns]  # a mask, too
         taken, (done, results) = Batch(self._layout, self._request.take(columns)), self._known
         if done != NOTHING:
             taken._known = done, frozen(self._layout.take(results, columns))

@@ -75,8 +75,7 @@ class Model(Sealed):
             lambda clip: clip_curves(own_clips[clip], rig),
             lambda: measured().table,
         )
-        #: The kernels behind `poses`.
-        self.poser = Poser(tables)
+        self._poser = Poser(tables)
         self._proofs: dict[tuple[int, int | None, float, int], ClipProof] = {}
         self._seal()
 
@@ -95,11 +94,11 @@ class Model(Sealed):
 
         Each of `layers` is mixed over the pose so far, as `Pose.blend` would.
         """
-        return Poses(self, self.poser.from_clips(clips, times, layers))
+        return Poses(self, self._poser.from_clips(clips, times, layers))
 
     def poses_from_states(self, state: Floats, layers: Sequence[Layer] = ()) -> Poses:
         """As `poses`, but starting from hand-set states: (channels, N), as `Rig` defines them."""
-        return Poses(self, self.poser.from_states(state, layers))
+        return Poses(self, self._poser.from_states(state, layers))
 
     def skin_weights(self, part: int | str) -> tuple[NDArray[np.int32], Floats32]:
         """A part's (V, K) int32 joints and (V, K) float32 weights, to go with `Pose.joint_palette`.

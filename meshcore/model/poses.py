@@ -40,7 +40,7 @@ class Poses:
         if isinstance(state, np.ndarray):
             if matrices is not None:
                 pinned = np.arange(len(matrices)), matrices
-            state = model.poser.from_states(state, pinned=pinned)
+            state = model._poser.from_states(state, pinned=pinned)
         self._model, self._batch = model, state
 
     def __len__(self) -> int:

@@ -110,8 +110,13 @@ def _carrier(model: Model, root: int) -> int:
 
 
 def _body_nodes(model: Model) -> set[int]:
-    """The joints that move a skin, or without skins the nodes that hold a part."""
-    parts = [part for part in model.parts if part.skin] or model.parts
+    """The nodes that the character's parts hang from. Beside a skin, scenery is left out."""
+    joints = {joint for part in model.parts if part.skin for joint in part.skin.joints.tolist()}
+    parts = [
+        part
+        for part in model.parts
+        if part.skin or not joints or not joints.isdisjoint(model.rig.ancestry(part.node))
+    ]
     return {node for part in parts for node in part.binding_nodes.tolist()}
 
 

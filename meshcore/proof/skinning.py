@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from meshcore.arrays import Floats, Ints
+from meshcore.arrays import Floats, Ints, frozen
 from meshcore.geometry.transforms import IDENTITY
 from meshcore.parts.part import Part
 from meshcore.proof.sweeps import lengths
@@ -40,13 +40,13 @@ class Skinner:
             joints = part.influences.joints[:, : None if weights is None else weights.shape[1]]
             shares = part.influences.weights if weights is None else weights
             used = np.unique(joints[chosen][shares[chosen] != 0])
-            self.nodes: Ints = part.skin.joints[used]
+            self.nodes: Ints = frozen(part.skin.joints[used])
             self._offsets = part.skin.inverse_binds[used]
             slots = used.searchsorted(joints)
             # Neighbours in this order share most of their joints, which keeps the products small.
             chosen = chosen[np.argsort(slots[chosen, shares[chosen].argmax(axis=1)], kind="stable")]
         else:
-            self.nodes, self._offsets = np.array([part.node]), IDENTITY[None]
+            self.nodes, self._offsets = frozen(np.array([part.node])), IDENTITY[None]
             slots, shares = np.zeros((len(positions), 1), np.intp), np.ones((len(positions), 1))
         targets = part.primitive.morph_positions
         self.target_count = 0 if targets is None else len(targets)
@@ -81,7 +81,7 @@ class Skinner:
         if (copies := self.part.copies) is not None:
             result *= np.linalg.norm(copies[:, :3, :3], 2, axis=(1, 2)).max(initial=0.0)
             result[:, 0] += np.linalg.norm(copies[:, 3, :3], axis=1).max(initial=0.0)
-        return result
+        return frozen(result)
 
     @cached_property
     def term_sizes(self) -> Floats:
@@ -96,7 +96,7 @@ class Skinner:
         sizes: Floats = np.linalg.norm(largest @ offsets[:, :3, :3], axis=2)
         # Twice, since the shader's translations are relative to that of another binding.
         sizes[:, 0] += 2 * np.linalg.norm(offsets[:, 3, :3], axis=1)
-        return sizes
+        return frozen(sizes)
 
     def points(self, matrices: Floats, morph_weights: Floats) -> Iterator[Floats]:
         """Every vertex, as (N, 3, some) arrays.

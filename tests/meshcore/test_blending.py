@@ -110,7 +110,9 @@ def test_results_do_not_depend_on_the_order_they_are_asked_in(first):
         assert_array_equal(getattr(poses, name)[..., -9:], getattr(expected, name))
 
 
-@pytest.mark.parametrize("columns", [np.array([4, 0, 4]), slice(1, 4), np.empty(0, int)], ids=str)
+@pytest.mark.parametrize(
+    "columns", [np.array([4, 0, 4]), slice(1, 4), np.empty(0, int), np.arange(5) > 2], ids=str
+)
 @pytest.mark.parametrize("known", ["model", *RESULTS])
 def test_take_gives_those_columns(columns, known):
     model = rigs.random_model(2)

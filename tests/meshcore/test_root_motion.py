@@ -77,6 +77,20 @@ def test_in_place_plus_root_motion_is_the_clip(model, tolerance, vertical):
         assert_allclose(still.root_motion(0, 0, time, root="hips"), 0, atol=tolerance)
 
 
+def test_rigid_feet_beside_the_hips_stay_with_them_and_scenery_stays_put():
+    steps = rigs.track(4, "translation", [0, 2], [[0, 0, 0], [0, -200, 0]])
+    source = walker(steps, feet_parent=1)
+    skinned = rigs.primitive(joints=np.arange(8)[:, None] % 2, weights=[1])
+    parts = [
+        Part("body", 5, skinned, skin=rigs.skin(2, 3, 4)),
+        Part("shoes", 4, rigs.primitive()),
+        Part("floor", 0, rigs.primitive()),
+    ]
+    still = Model("walker", source.nodes, parts, source.clips).in_place()
+    for part in range(3):
+        assert_allclose(still.pose(0, 2).vertices(part), still.pose().vertices(part), atol=1e-12)
+
+
 def test_clips_that_go_nowhere_are_left_alone():
     model = walker()
     assert model.in_place().clips[1] is model.clips[1]

@@ -14,7 +14,7 @@ from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, ste
 
 # Writing all twelve rows at once is three times slower if the capacity is a power of two, since
 # they then compete for the same cache lines. So a few matrices are written three rows at a time.
-_MATRICES_PER_STEP = 24
+_MATRICES_PER_STEP = 16
 _BOXES_IN_CACHE = 512
 _NONE_LISTED = np.empty(0, np.intp)
 _SLOTS = INT, INT, reads(np.intp)
@@ -46,8 +46,10 @@ def _as_floats(matrices: NDArray[Any]) -> NDArray[Any]:
 
 def _unpacked(slots: Ints | slice, table: Floats) -> tuple[int, int, Ints]:
     if isinstance(slots, slice):
-        first, stop, _ = slots.indices(table.shape[-1])
-        return first, max(stop - first, 0), _NONE_LISTED
+        first, stop, stride = slots.indices(table.shape[-1])
+        if stride == 1:
+            return first, max(stop - first, 0), _NONE_LISTED
+        slots = np.arange(first, stop, stride)
     return 0, len(slots), np.ascontiguousarray(slots, np.intp)
 
 
@@ -77,15 +79,13 @@ def _store_transforms(matrices: Any, rows: Any, first: int, count: int, listed: 
     if matrices.shape != (count, 4, 4) or rows.shape[:2] != (4, 3):
         raise ValueError("there must be one value per slot")
     _check_slots(first, count, listed, rows.shape[2])
-    entries = matrices.ravel()
     for start in range(0, count, _MATRICES_PER_STEP):
-        size = min(_MATRICES_PER_STEP, count - start)
         for i in range(4):
-            source, at = entries[16 * start + 4 * i :], 0 if len(listed) else first + start
-            x, y, z = rows[i, 0, at:], rows[i, 1, at:], rows[i, 2, at:]
-            for n in range(size):
-                slot = listed[start + n] if len(listed) else n
-                x[slot], y[slot], z[slot] = source[16 * n], source[16 * n + 1], source[16 * n + 2]
+            for n in range(start, min(start + _MATRICES_PER_STEP, count)):
+                # Unsigned, so that there is no test for a negative index.
+                index, slot = np.uintp(n), np.uintp(listed[n] if len(listed) else first + n)
+                for j in range(3):
+                    rows[i, j, slot] = matrices[index, i, j]
 
 
 @kernel((reads(np.float64, 2), reads(np.float64, 3), writes(np.float64, 2), *_SLOTS))

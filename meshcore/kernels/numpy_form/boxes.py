@@ -65,6 +65,8 @@ def _blocks(
 ) -> Iterator[tuple[slice, Ints | slice]]:
     """Each block's place among `slots`, and its own slots."""
     run = range(table.shape[-1])[slots] if isinstance(slots, slice) else slots
+    if isinstance(run, range) and run.step != 1:
+        run = np.array(run, np.intp)
     if expected not in (None, len(run)):
         raise ValueError("there must be one value per slot")
     for first in range(0, len(run), size):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from meshcore.arrays import Floats, Floats32, aligned_empty, frozen
 
 _FOLD = 1024  # points per wide row
+_FEW = 1024  # up to this many values, `argmax` starts quickly enough to beat `max`
 _CHUNKS_IN_CACHE = 2
 _INDICES_IN_CACHE = 100_000
 
@@ -35,6 +36,9 @@ def copy_indices(indices: NDArray[Any]) -> tuple[NDArray[np.uint32], int]:
     # Read as unsigned, a negative index is a huge one, so a single `max` checks both ends. Wide
     # integers are checked before they are narrowed, since narrowing could wrap them into range.
     is_wide = indices.itemsize > 4 and indices.dtype.kind != "f"
+    if not is_wide and 0 < len(indices) <= _FEW:
+        copy = indices.astype(np.uint32)
+        return frozen(copy), copy.item(copy.argmax())
     copy, largest = np.empty(len(indices), np.uint32), 0
     checked = indices.view(indices.dtype.str.replace("i", "u")) if is_wide else copy
     for first in range(0, len(indices), _INDICES_IN_CACHE):

@@ -106,20 +106,21 @@ class Layout:
     def _matrices(self, state: Floats, pinned: tuple[Ints, Floats] | None) -> Floats:
         nodes, sheared = self._node_count, self._skeleton.sheared
         trs = state[: TRS_WIDTH * nodes].reshape(TRS_WIDTH, nodes, state.shape[1])
-        matrices = np.empty((nodes, 4, 3, state.shape[1]))
-        linear = matrices[:, :3]
+        local, matrices = np.empty((2, nodes, 4, 3, state.shape[1]))
+        linear = local[:, :3]
         rotation_rows(trs[3:7], linear.transpose(1, 2, 0, 3))
         linear *= trs[7:].transpose(1, 0, 2)[:, :, None]
-        matrices[:, 3] = trs[:3].transpose(1, 0, 2)
+        local[:, 3] = trs[:3].transpose(1, 0, 2)
         if len(sheared):
             linear[sheared] = np.einsum("kim,kmjn->kijn", self._skeleton.shears, linear[sheared])
 
         for level, parent_positions in self._levels:
             if level.start:
-                parents = matrices.take(parent_positions, axis=0)
-                product = np.einsum("kimn,kmjn->kijn", matrices[level], parents[:, :3])
-                product[:, 3] += parents[:, 3]
-                matrices[level] = product
+                parents, out = matrices.take(parent_positions, axis=0), matrices[level]
+                moves = np.einsum("kimn,kmjn->kijn", local[level], parents[:, :3], out=out)[:, 3]
+                moves += parents[:, 3]
+            else:
+                matrices[level] = local[level]
             if pinned:
                 here = slice(*pinned[0].searchsorted((level.start, level.stop)))
                 matrices[pinned[0][here]] = pinned[1][here]

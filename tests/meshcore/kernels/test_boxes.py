@@ -49,6 +49,10 @@ def test_a_moved_box_is_the_box_of_its_moved_corners(seed, count, is_run, is_sha
     assert (out == 7).all()
 
 
+def test_a_slice_may_have_a_step():
+    assert cull_boxes(np.ones((6, 7)), np.ones((7, 6)), slice(5, 0, -2)).tolist() == [5, 3, 1]
+
+
 def test_a_number_is_the_first_slot():
     rows = np.zeros((4, 3, 5))
     store_transforms(np.tile(np.eye(4), (2, 1, 1)), rows, 2)
