@@ -6,6 +6,7 @@ PATH is relative to this file's folder, with forward slashes. TARGET is a `Fix.t
 """
 
 import json
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -122,16 +123,19 @@ def _values(value: object, engine: str, place: str) -> Values:
     }
     for name, numbers in values.items():
         each = numbers if isinstance(numbers, tuple) else [numbers]
-        if numbers is not None and not all(type(number) in (int, float) for number in each):
-            raise ValueError(f"at {place}, {name} must be numbers")
+        if numbers is not None and not all(map(_is_finite_number, each)):
+            raise ValueError(f"at {place}, {name} must be finite numbers")
     try:
-        json.dumps(values, allow_nan=False)
         # An engine that a later release adds is kept, but cannot be checked.
         if engine in ENGINES:
             ENGINES[engine].checked_values(values)
     except (ValueError, TypeError) as error:
         raise ValueError(f"at {place}, {error}") from None
     return values
+
+
+def _is_finite_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _table(value: object, place: str) -> dict[str, Any]:

@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from meshcore import Model
 
 
-def add_paths(parser: argparse.ArgumentParser) -> None:
+def add_paths(parser: argparse.ArgumentParser, default: str = "the bundled model") -> None:
     parser.add_argument(
         "paths",
         nargs="*",
         type=_not_empty,
         metavar="PATH",
-        help="model files, folders and globs (default: the bundled model)",
+        help=f"model files, folders and globs (default: {default})",
     )
 
 

@@ -111,6 +111,7 @@ def test_a_crash_that_breaks_the_callers_pool_is_one_error_row():
         assert_only_the_crash_failed(list(run_in_order(TASKS, pretend_audit, executor, 4)))
 
 
+@pytest.mark.slow
 def test_a_crash_on_a_dask_cluster_is_one_error_row():
     with local_cluster() as cluster, cluster.get_client() as client:
         executor = client.get_executor(pure=False)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,22 +11,36 @@ from pathlib import Path
 from string import Template
 from typing import IO
 
+from app.audit.outcome import Outcome, Status
 from app.output.files import whole_file
-from app.output.wording import counted
+from app.output.paths import short_path
+from app.output.wording import counted, listed, percent
+from app.reports.audit import phrases
 from app.reports.audit.pictures import SIZE, draw_findings
-from app.reports.audit.run import COVERAGE, Run, by_engine, evidence, percent
-from app.reports.audit.sections import Pictures, file_section, text
-from meshcore.audit.results import FileReport
+from app.reports.audit.run import Run
+from app.reports.audit.sections import Pictures, file_section, plugin_section, text, tone
+from meshcore.audit.jobs.single import Task
 from renderer import OpenGLUnavailableError, Renderer
 
 _PICTURES_PER_ENGINE = 16
+_HEADLINES = {
+    Status.OUTGROWN: "has outgrown its recorded fix",
+    Status.OPEN: "can vanish on screen",
+    Status.REFUSED: "would be refused by an engine",
+    Status.NOT_TESTED: "was not fully tested",
+    Status.ACCEPTED: "is held by its accepted fixes",
+    Status.COVERED: "is covered by the plug-in",
+    Status.NO_MESHES: "has no meshes to test",
+    Status.SAFE: "is safe",
+}
+_CELL_WORDS = {Status.OPEN: "", Status.OUTGROWN: "outgrown by ", Status.COVERED: "covered"}
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class _Spooled:
     """A file's row in the index, followed by its section, in the spool."""
 
-    urgency: tuple[bool, float]
+    urgency: tuple[int, float]
     is_notable: bool
     start: int
     row_size: int
@@ -36,46 +51,57 @@ class Page:
     def __init__(self, run: Run, path: Path, spool: IO[bytes], stack: ExitStack) -> None:
         """`stack` closes the renderer, if a picture ever needs one."""
         self._run, self._path, self._spool, self._stack = run, path, spool, stack
-        self._entries: list[_Entry] = []
+        self._files: list[_Spooled] = []
+        self._auditor = run.plan.auditor()
         self._picture_note = ""
+        self._engines_to_plug_in: set[str] = set()
 
-    def add(self, report: FileReport) -> None:
-        anchor, pictures = f"file-{len(self._entries)}", self._pictures(report)
-        is_notable = bool(report.error or report.findings or report.faults or report.warnings)
-        row = self._row(report, anchor if is_notable else None).encode()
-        section = file_section(self._run, report, anchor, pictures).encode()
-        urgency = bool(report.error), report.findings[0].share if report.findings else 0.0
-        self._entries.append(
-            _Entry(urgency, is_notable, self._spool.tell(), len(row), len(section))
+    def add(self, outcome: Outcome) -> None:
+        anchor, pictures = f"file-{len(self._files)}", self._pictures(outcome)
+        is_quiet = outcome.status in (Status.SAFE, Status.NO_MESHES)
+        is_notable = not is_quiet or bool(phrases.notes(outcome))
+        row = self._row(outcome, anchor if is_notable else None).encode()
+        section = file_section(self._run, outcome, anchor, pictures).encode()
+        failing = [entry for entry in outcome.entries if entry.status.vanishes]
+        urgency = outcome.status.rank, -failing[0].finding.share if failing else 0.0
+        self._files.append(
+            _Spooled(urgency, is_notable, self._spool.tell(), len(row), len(section))
         )
         self._spool.write(row + section)
+        self._engines_to_plug_in.update(e.finding.engine for e in failing if e.suits_plugin)
 
     def finish(self) -> None:
         style, script = _resource("page.css"), _resource("page.js")
         run = self._run
+        suited = [engine for engine in run.engines if engine.name in self._engines_to_plug_in]
+        plugins = [plugin_section(engine, is_open=engine is suited[0]) for engine in suited]
+        left_out = self._left_out_rows()
+        is_alone = len(self._files) == 1 and not left_out
         page = Template(_resource("page.html")).substitute(
             style=style,
             script=script,
             style_hash=_digest(style),
             script_hash=_digest(script),
             headline=self._headline(),
-            threshold=percent(run.threshold),
-            coverage=COVERAGE,
+            threshold=percent(run.plan.threshold),
+            coverage=phrases.COVERAGE,
             picture_note=self._picture_note,
             engines="".join(self._engine_cards()),
-            index_state="hidden" if run.file_count == 1 else "",
+            plugins="".join(plugins),
+            index_state="hidden" if is_alone else "",
             engine_columns="".join(f"<th>{engine.title}</th>" for engine in run.engines),
+            left_out=left_out,
         )
         top, middle, bottom = page.encode().split(b"<!-- each file -->")
-        entries = sorted(self._entries, key=lambda entry: entry.urgency, reverse=True)
+        files = sorted(self._files, key=lambda file: file.urgency)
         with whole_file(self._path) as stream:
             stream.write(top)
-            for entry in entries:
-                stream.write(self._read(entry.start, entry.row_size))
+            for file in files:
+                stream.write(self._read(file.start, file.row_size))
             stream.write(middle)
-            for entry in entries:
-                if entry.is_notable or run.file_count == 1:
-                    stream.write(self._read(entry.start + entry.row_size, entry.section_size))
+            for file in files:
+                if file.is_notable or is_alone:
+                    stream.write(self._read(file.start + file.row_size, file.section_size))
             stream.write(bottom)
 
     def _read(self, start: int, size: int) -> bytes:
@@ -85,46 +111,70 @@ class Page:
     def _headline(self) -> str:
         run = self._run
         if not run.audited_count:
-            return "No file could be read"
-        if run.file_count == 1:
-            return "This model can vanish on screen" if run.affected_count else "This model is safe"
-        unread = f", and {counted(run.error_count, 'file')} could not be read" * bool(
-            run.error_count
-        )
+            return "No file could be read" if run.files else "No model was audited"
+        if run.files.total() == 1 and not run.plan.passed_over:
+            return f"This model {_HEADLINES[next(iter(run.files))]}"
         total = counted(run.audited_count, "model")
-        return f"{run.affected_count or 'None'} of {total} can vanish on screen{unread}"
-
-    def _engine_cards(self) -> list[str]:
-        run = self._run
-        return [
-            f'<details class="verdict {"bad" if run.finding_counts[engine.name] else "good"}">'
-            f"<summary><b>{engine.title}</b> <span>{run.verdict(engine)}</span></summary>"
-            f"<p>{text(engine.rule)}</p><p>Assumes {text(engine.assumes)}</p>"
-            f"<p>{evidence(engine)}</p></details>"
-            for engine in (run.engines if run.audited_count else ())
-        ]
-
-    def _row(self, report: FileReport, anchor: str | None) -> str:
-        name = f'<a href="#{anchor}">{text(report.file)}</a>' if anchor else text(report.file)
-        if report.error:
-            cells = f'<td class="error" colspan="{len(self._run.engines) + 1}">unreadable</td>'
+        if run.vanishing_count:
+            clauses = [f"{run.vanishing_count:,} of {total} can vanish on screen"]
         else:
-            cells = "".join(
-                f'<td class="bad">{percent(findings[0].share)}</td>'
-                if findings
-                else '<td class="safe">safe</td>'
-                for _, findings in by_engine(self._run, report.findings)
-            )
-            cells += f"<td>{len(report.faults) or ''}</td>"
-        return f"<tr><td>{name}</td>{cells}</tr>"
+            clauses = [f"No open finding in {total}"]
+        gaps = {
+            "not fully tested": run.incomplete_count,
+            "passed over": len(run.plan.passed_over),
+            "unreadable": run.files[Status.UNREADABLE],
+        }
+        if counts := [
+            f"{counted(count, 'file')} {words}" for words, count in gaps.items() if count
+        ]:
+            clauses.append(listed(counts))
+        return "; ".join(clauses)
 
-    def _pictures(self, report: FileReport) -> Pictures:
-        groups = by_engine(self._run, report.findings)
-        chosen = [finding for _, findings in groups for finding in findings[:_PICTURES_PER_ENGINE]]
+    def _engine_cards(self) -> Iterator[str]:
+        for engine in self._run.engines if self._run.audited_count else ():
+            verdict, status = phrases.engine_verdict(self._run, engine)
+            yield (
+                f'<details class="verdict"><summary><b>{engine.title}</b> '
+                f'<span class="{tone(status)}">{verdict}</span></summary>'
+                f"<p>{text(engine.rule)}</p><p>Assumes {text(engine.assumes)}</p>"
+                f"<p>{phrases.evidence(engine)}</p></details>"
+            )
+
+    def _row(self, outcome: Outcome, anchor: str | None) -> str:
+        report, name = outcome.report, text(short_path(outcome.report.file))
+        name = f'<a href="#{anchor}">{name}</a>' if anchor else name
+        if report.error:
+            return self._plain_row(name, "bad", "unreadable")
+        cells = ""
+        for engine, status in outcome.statuses.items():
+            words = _CELL_WORDS.get(status, phrases.STATUS_WORDS[status])
+            if status.vanishes:
+                shares = (e.finding.share for e in outcome.entries_in(engine) if e.status.vanishes)
+                words += percent(max(shares))
+            cells += f'<td class="{tone(status)}">{words}</td>'
+        return f"<tr><td>{name}</td>{cells}<td>{len(report.faults) or ''}</td></tr>"
+
+    def _left_out_rows(self) -> str:
+        run = self._run
+        rows = [(each.file, f"passed over: {each.reason}") for each in run.plan.passed_over]
+        rows += [(file, f"not used: {phrases.UNUSED_CLIPS}") for file in run.unused_clip_files]
+        return "".join(self._plain_row(text(short_path(f)), "unknown", why) for f, why in rows)
+
+    def _plain_row(self, name_html: str, css_class: str, words: str) -> str:
+        span = len(self._run.engines) + 1
+        cell = f'<td class="{css_class}" colspan="{span}">{text(words)}</td>'
+        return f"<tr><td>{name_html}</td>{cell}</tr>"
+
+    def _pictures(self, outcome: Outcome) -> Pictures:
+        report, chosen = outcome.report, []
+        for engine in outcome.statuses:
+            pending = [entry.finding for entry in outcome.entries_in(engine) if entry.needs_action]
+            chosen += pending[:_PICTURES_PER_ENGINE]
         if not chosen or self._gl is None:
             return {}
         try:
-            images = draw_findings(self._gl, report.file, self._run.root, chosen)
+            character, _ = self._auditor.load(Task(report.file, report.clip_files))
+            images = draw_findings(self._gl, character.model, chosen)
             return dict(zip(map(id, chosen), images, strict=True))
         except ValueError as error:  # The file has changed, or is beyond what the GPU can hold.
             self._picture_note = f"Some pictures are left out: {text(str(error))}"

@@ -2,15 +2,15 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from meshcore import Bounds, DynamicMesh, Material, Model, load_model
-from meshcore.arrays import Bools, Floats
+from app.audit import outlines
+from meshcore import Bounds, DynamicMesh, Material, Model
+from meshcore.arrays import Floats
 from meshcore.audit.engines import ENGINES
-from meshcore.audit.results import Finding, Outline
+from meshcore.audit.results import Finding
 from renderer import Camera, Overlay, Renderer, Scene
 
 SIZE = (560, 420)
@@ -24,11 +24,8 @@ _MOST_CONTEXT = 2.5
 _VERTEX_COLORS = Material(color=(1.0, 1.0, 1.0))
 
 
-def draw_findings(
-    gl: Renderer, file: str, root: Path | None, findings: Sequence[Finding]
-) -> Iterator[bytes]:
+def draw_findings(gl: Renderer, model: Model, findings: Sequence[Finding]) -> Iterator[bytes]:
     """One WebP image for each finding."""
-    model = load_model(file, root=root)
     imported = {name: ENGINES[name].imported(model) for name in {f.engine for f in findings}}
     for finding in findings:
         stream = io.BytesIO()
@@ -39,7 +36,7 @@ def draw_findings(
 def _draw(gl: Renderer, model: Model, finding: Finding) -> Image.Image:
     pose, outline = model.pose(finding.worst.clip, finding.worst.time), finding.outline
     shown = np.array(outline.points)
-    origin = shown.mean(axis=0)
+    origin, volume_size = shown.mean(axis=0), outlines.extent(outline).diagonal
     scene, escaped, others = Scene(), shown, []
     for index, part in enumerate(model.parts):
         mesh, points = part.primitive.mesh, pose.vertices(index)
@@ -47,7 +44,7 @@ def _draw(gl: Renderer, model: Model, finding: Finding) -> Image.Image:
         colors = np.full(points.shape, _OTHER_PARTS)
         is_subject = (part.node, part.primitive_index) == (finding.node, finding.primitive)
         if is_subject:
-            is_outside = _is_outside(points, outline)
+            is_outside = outlines.distances_outside(outline, points) > 1e-6 * volume_size
             colors = np.where(is_outside[:, None], _OUTSIDE, _INSIDE)
             drawn = np.unique(indices)
             shown = np.concatenate((shown, points[drawn]))
@@ -61,15 +58,14 @@ def _draw(gl: Renderer, model: Model, finding: Finding) -> Image.Image:
     if Bounds.from_vertices(with_model).diagonal < _MOST_CONTEXT * size:
         shown = with_model
     camera = _side_view(shown - origin, escaped.mean(axis=0) - origin, outline.radius)
-    overlay = Overlay()
+    overlay, wires = Overlay(), outlines.wires(outline) - origin
     if len(outline.points) == 1:
-        overlay.add_lines(_circle(camera.axes[:2], outline.radius), _BOUNDS, 3, on_top=True)
-        for axes in np.eye(3)[[(0, 1), (1, 2), (2, 0)]]:
-            overlay.add_lines(_circle(axes, outline.radius), (*_BOUNDS, 0.4), 1.5)
+        rim = outlines.circle(np.zeros(3), camera.axes[:2], outline.radius)
+        overlay.add_lines(rim, _BOUNDS, 3, on_top=True)
+        overlay.add_lines(wires, (*_BOUNDS, 0.4), 1.5)
     else:
-        corners = np.array(outline.points) - origin
-        overlay.add_box(corners, (*_BOUNDS, 0.35), 1.5, on_top=True)
-        overlay.add_box(corners, _BOUNDS, 3)
+        overlay.add_lines(wires, (*_BOUNDS, 0.35), 1.5, on_top=True)
+        overlay.add_lines(wires, _BOUNDS, 3)
 
     def picture() -> Image.Image:
         gl.draw(scene, camera, overlay=overlay)
@@ -80,15 +76,6 @@ def _draw(gl: Renderer, model: Model, finding: Finding) -> Image.Image:
     for thing in others:
         scene.remove(thing)
     return Image.blend(picture(), whole, _OTHERS_OPACITY)
-
-
-def _is_outside(points: Floats, outline: Outline) -> Bools:
-    corners = np.array(outline.points)
-    offsets, edges = points - corners[0], np.zeros((3, 3))
-    if len(corners) == 8:
-        edges = corners[[1, 2, 4]] - corners[0]
-        offsets = offsets - np.clip(offsets @ np.linalg.pinv(edges), 0, 1) @ edges
-    return np.asarray(np.linalg.norm(offsets, axis=1) > outline.radius + 1e-6 * np.abs(edges).max())
 
 
 def _side_view(points: Floats, escape: Floats, radius: float) -> Camera:
@@ -102,9 +89,3 @@ def _side_view(points: Floats, escape: Floats, radius: float) -> Camera:
     depth = 10 * box.diagonal
     height = 1.1 * max(box.size[1], box.size[0] / aspect)
     return Camera.orthographic(target + axes[2] * depth, target, height, aspect, 0, 2 * depth)
-
-
-def _circle(axes: Floats, radius: float) -> Floats:
-    angles = np.linspace(0, 2 * np.pi, 97)
-    points = radius * np.stack((np.cos(angles), np.sin(angles)), axis=1) @ axes
-    return np.stack((points[:-1], points[1:]), axis=1)

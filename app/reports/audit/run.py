@@ -1,91 +1,77 @@
-"""What every form of the report shares: the options, the running totals and the wording."""
+"""What every form of the report shares: the plan and the running totals."""
 
-import shlex
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Protocol
 
-from app.output.terminal import printable
-from app.output.wording import counted
+from app.audit.outcome import Outcome, Status
+from app.audit.plan import Plan
 from meshcore.audit.engines import ENGINES
-from meshcore.audit.engines.engine import Engine
-from meshcore.audit.results import Escape, FileReport, Finding
-
-COVERAGE = (
-    "Fixes are proven for the rest pose and for every clip played alone. "
-    "Blends of clips are not covered."
-)
+from meshcore.audit.results import FileReport
 
 
 class Output(Protocol):
     """One form of the report. `Run.count` sees each file before `add` does."""
 
-    def add(self, report: FileReport) -> None: ...
+    def add(self, outcome: Outcome) -> None: ...
 
     def finish(self) -> None: ...
 
 
 class Run:
-    def __init__(self, engines: Sequence[str], threshold: float, root: Path | None) -> None:
-        self.engines = [ENGINES[name] for name in engines]
-        self.threshold, self.root = threshold, root
-        self.file_count = self.error_count = self.affected_count = 0
-        #: By engine name.
-        self.finding_counts, self.affected_counts = Counter[str](), Counter[str]()
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.engines = [ENGINES[name] for name in plan.engines]
+        #: Files, by their worst status in any engine.
+        self.files = Counter[Status]()
+        #: By engine name: its files and its findings, by status.
+        self.files_in: defaultdict[str, Counter[Status]] = defaultdict(Counter)
+        self.findings_in: defaultdict[str, Counter[Status]] = defaultdict(Counter)
+        self.incomplete_count = 0
+        # These three go by real paths, since one file may be named in two ways.
+        self._used_clips: set[str] = set()
+        self._unreadable: set[str] = set()
+        self._clip_errors: dict[str, FileReport] = {}
 
     @property
     def audited_count(self) -> int:
-        return self.file_count - self.error_count
+        return self.files.total() - self.files[Status.UNREADABLE]
 
-    def count(self, report: FileReport) -> None:
-        self.file_count += 1
-        self.error_count += report.error is not None
-        self.affected_count += bool(report.findings)
-        self.finding_counts.update(finding.engine for finding in report.findings)
-        self.affected_counts.update({finding.engine for finding in report.findings})
+    @property
+    def vanishing_count(self) -> int:
+        return self.files[Status.OPEN] + self.files[Status.OUTGROWN]
 
-    def verdict(self, engine: Engine) -> str:
-        if not (count := self.finding_counts[engine.name]):
-            return f"safe, to within {percent(self.threshold)} of size."
-        where = f" in {self.affected_counts[engine.name]:,} of {self.audited_count:,} files"
-        return f"{counted(count, 'mesh')} can vanish{where if self.audited_count > 1 else ''}."
+    @property
+    def exit_status(self) -> int:
+        """An audit that skipped something has not passed, whatever it found in the rest."""
+        has_gaps = self.incomplete_count or self.plan.passed_over
+        if self.files[Status.UNREADABLE] or (self.plan.is_strict and has_gaps):
+            return 2
+        return int(self.vanishing_count > 0)
 
-    def view_command(self, file: str, clip_names: Sequence[str], moment: Escape) -> str:
-        """The command that opens a moment. An index stands in for a name that would not work."""
-        words = ["cullproof", "view", f"./{file}" if file.startswith("-") else file]
-        if moment.clip is not None:
-            name = clip_names[moment.clip]
-            is_plain = name[:1] not in "-" and name.isprintable()
-            key = name if is_plain and clip_names.index(name) == moment.clip else str(moment.clip)
-            words += ["--clip", key, "--time", repr(moment.time)]
-        elif clip_names:
-            words.append("--rest")
-        words.append("--stale")  # cullproof's own bounds would show nothing wrong
-        if self.root:
-            words.append(f"--root={self.root}")
-        return shlex.join(words)
+    @property
+    def unused_clip_files(self) -> list[str]:
+        """Those that fit none of the audited models."""
+        settled = self._used_clips | self._unreadable
+        return [file for file in self.plan.clip_files if os.path.realpath(file) not in settled]
 
+    def count(self, outcome: Outcome) -> None:
+        report = outcome.report
+        self.files[outcome.status] += 1
+        self.incomplete_count += outcome.is_incomplete and not report.error
+        for engine, status in outcome.statuses.items():
+            self.files_in[engine][status] += 1
+        for entry in outcome.entries:
+            self.findings_in[entry.finding.engine][entry.status] += 1
+        if report.error:
+            self._unreadable.add(os.path.realpath(report.file))
+        if self.plan.clip_files:
+            # A character among the clip files has played its own clips.
+            played = [*report.clip_files, *[report.file] * bool(report.part_count)]
+            self._used_clips.update(map(os.path.realpath, played))
+        self._clip_errors |= {os.path.realpath(each.file): each for each in report.clip_errors}
 
-def by_engine(run: Run, findings: Sequence[Finding]) -> list[tuple[Engine, list[Finding]]]:
-    return [(each, [f for f in findings if f.engine == each.name]) for each in run.engines]
-
-
-def evidence(engine: Engine) -> str:
-    if engine.was_run:
-        return "Checked against the running engine."
-    return "From its source and manual; not checked against the running engine."
-
-
-def clip_label(escape: Escape) -> str:
-    if escape.clip is None:
-        return "rest pose"
-    return printable(escape.clip_name or f"clip {escape.clip}")
-
-
-def percent(share: float) -> str:
-    return f"{100 * share:,.0f}%" if share >= 0.1 else f"{100 * share:.2g}%"
-
-
-def metres(length: float) -> str:
-    return f"{length:,.0f} m" if length >= 100 else f"{length:.3g} m"
+    def unreported_clip_errors(self) -> Iterator[FileReport]:
+        """Each unreadable clip file once, however many characters it was tried with."""
+        return (each for path, each in self._clip_errors.items() if path not in self._unreadable)

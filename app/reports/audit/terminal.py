@@ -1,151 +1,165 @@
-"""The audit in a terminal: a table of the worst findings, their fixes, and a verdict per engine."""
+"""The audit in a terminal: a line for each file, what to do in each engine, and the totals."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from rich import box
-from rich.table import Table
-from rich.text import Text
+from rich.cells import cell_len
 
-from app.output.console import PlainConsole
+from app.audit.outcome import Outcome, Status
+from app.output.paths import short_path
+from app.output.prose import Prose
 from app.output.terminal import printable, short_names
-from app.output.wording import counted
-from app.reports.audit.run import (
-    COVERAGE,
-    Run,
-    by_engine,
-    clip_label,
-    evidence,
-    metres,
-    percent,
-)
+from app.output.wording import counted, listed, metres
+from app.reports.audit import phrases
+from app.reports.audit.run import Run
+from app.reports.audit.terminal_fixes import MORE, STYLES, EngineSection
 from meshcore.audit.engines import ENGINES
-from meshcore.audit.results import FileReport, Finding
 
-_MOST_FINDINGS = 20
 _MOST_NOTES = 10
-_WIDEST_NAME = 40
-_WIDEST_PROSE = 100
-_LOG_WIDTH = 200
+_WIDEST_NAME = 48
 
 
-@dataclass(frozen=True)
-class _Row:
+class _FileLine(NamedTuple):
+    #: Lines are sorted by this, worst first.
+    urgency: tuple[float, float]
     file: str
-    finding: Finding
-    view_command: str
-    #: Its place among the findings of its file and engine, and their number.
-    rank: int
-    total: int
+    #: (text, style).
+    pieces: Sequence[tuple[str, str]]
+
+
+class _Notes:
+    """The first few sentences about files, and a count of the rest."""
+
+    def __init__(self) -> None:
+        self.shown: list[tuple[str, str]] = []
+        self.count = 0
+
+    def add(self, file: str, sentences: Iterable[str]) -> None:
+        for sentence in sentences:
+            self.count += 1
+            if len(self.shown) < _MOST_NOTES:
+                self.shown.append((file, sentence))
 
 
 class TerminalReport:
-    def __init__(self, run: Run, page: Path | None) -> None:
-        self._run, self._page = run, page
-        self._console = PlainConsole()
-        if not self._console.is_terminal:
-            self._console.width = _LOG_WIDTH
-        self._rows: list[_Row] = []
-        self._notes: list[str] = []
-        self._note_count = 0
+    def __init__(self, run: Run, written: Sequence[Path]) -> None:
+        """`written` are the files that the other forms of the report go to."""
+        self._run, self._written, self._prose = run, written, Prose()
+        self._lines: list[_FileLine] = []
+        self._sections = [EngineSection(run, engine, self._prose) for engine in run.engines]
+        self._gaps, self._notes = _Notes(), _Notes()
+        self._lacks_clips = False
 
-    def add(self, report: FileReport) -> None:
-        for _, findings in by_engine(self._run, report.findings):
-            for rank, finding in enumerate(findings):
-                command = self._run.view_command(report.file, report.clip_names, finding.worst)
-                self._rows.append(_Row(report.file, finding, command, rank, len(findings)))
-        # One file gets all its fixes. In a library, each file's worst mesh comes before any second.
-        if self._run.affected_count > 1:
-            self._rows.sort(key=lambda row: (row.rank, -row.finding.share))
-            del self._rows[_MOST_FINDINGS:]
-        notes = [*(fault.message for fault in report.faults), *report.warnings]
-        self._note_count += len(notes)
-        self._notes += [f"{report.file}: {n}" for n in notes[: _MOST_NOTES - len(self._notes)]]
+    def add(self, outcome: Outcome) -> None:
+        report = outcome.report
+        share = max((e.finding.share for e in outcome.entries if e.status.vanishes), default=0.0)
+        urgency = outcome.status.rank, -share
+        self._lines.append(_FileLine(urgency, report.file, self._summary(outcome)))
+        for section in self._sections:
+            section.add(outcome)
+        self._gaps.add(report.file, phrases.gaps(outcome))
+        self._notes.add(report.file, phrases.notes(outcome))
+        self._lacks_clips |= any(mesh.engine is None for mesh in report.not_tested)
 
     def finish(self) -> None:
-        if not self._run.audited_count:
-            return
-        if self._rows:
-            self._rows.sort(key=lambda row: -row.finding.share)
-            self._print_table()
-            self._print_fixes()
-        if self._notes:
-            self._heading("Faults and warnings in the files")
-            for note in self._notes:
-                self._say(note, indent=2, bullet="- ")
-            if more := self._note_count - len(self._notes):
-                self._say(f"And {more:,} more: --html and --json list them all.", "dim")
-        self._print_verdicts()
+        run, prose = self._run, self._prose
+        if not (run.audited_count or run.plan.passed_over):
+            if not run.files:
+                prose.paragraph("None of the changed files is audited.")
+            return  # Standard error has said all there is to say.
+        for each in run.plan.passed_over:
+            pieces = [("passed over", "yellow"), (f": {each.reason}", "")]
+            self._lines.append(_FileLine((Status.NOT_TESTED.rank + 0.5, 0), each.file, pieces))
+        for file in run.unused_clip_files:
+            self._notes.add(file, [f"Not used: {phrases.UNUSED_CLIPS}."])
+        names = short_names([*(line.file for line in self._lines), *run.unused_clip_files])
 
-    def _print_table(self) -> None:
-        several_files, several_engines = self._run.file_count > 1, len(self._run.engines) > 1
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for title in ["File"] * several_files + ["Engine"] * several_engines + ["Mesh", "Clip"]:
-            table.add_column(title, no_wrap=title == "Engine", max_width=_WIDEST_NAME)
-        for title in ("Time", "Outside by", "Of size"):
-            table.add_column(title, justify="right", no_wrap=True)
-        names = short_names(row.file for row in self._rows)
-        for row in self._rows[:_MOST_FINDINGS]:
-            finding, worst = row.finding, row.finding.worst
-            cells = [names[row.file]] * several_files
-            cells += [ENGINES[finding.engine].title] * several_engines
-            cells += [finding.name, clip_label(worst)]
-            table.add_row(
-                *(Text(printable(cell), no_wrap=True, overflow="ellipsis") for cell in cells),
-                "" if worst.clip is None else f"{worst.time:.2f} s",
-                metres(worst.overshoot),
-                Text(percent(finding.share), "bold red"),
+        self._print_lines(names)
+        for section in self._sections if run.audited_count else ():
+            section.print(names)
+        self._print_notes("Not tested", self._gaps, names)
+        if self._lacks_clips:
+            prose.paragraph("If their clips are in other files, name those with --clips.", indent=2)
+        self._print_notes("Faults and warnings", self._notes, names)
+        self._print_totals()
+
+    def _summary(self, outcome: Outcome) -> list[tuple[str, str]]:
+        report, statuses = outcome.report, outcome.statuses
+        pieces: list[tuple[str, str]] = []
+        for status in sorted(set(statuses.values()), key=lambda status: status.rank):
+            titles = [ENGINES[name].title for name in statuses if statuses[name] is status]
+            where = (
+                f"all {len(titles)} engines" if len(titles) == len(statuses) > 2 else listed(titles)
             )
-        self._console.print(table)
-        if more := self._run.finding_counts.total() - table.row_count:
-            self._say(f"And {more:,} more: --html and --json list them all.", "dim")
+            detail = (
+                ""
+                if len(statuses) == 1
+                else f" {'by' if status is Status.REFUSED else 'in'} {where}"
+            )
+            if status in (Status.UNREADABLE, Status.NO_MESHES):
+                detail = ""
+            if status.vanishes:
+                worst = max(
+                    e.finding.worst.overshoot for e in outcome.entries if e.status is status
+                )
+                detail += f" (up to {metres(worst)} outside)"
+            pieces += [("; " * bool(pieces), ""), (phrases.STATUS_WORDS[status], STYLES[status])]
+            pieces.append((detail, ""))
+        if outcome.is_incomplete and all(status.vanishes for status in statuses.values()):
+            pieces += [("; ", ""), ("partly not tested", "yellow")]
+        if report.clip_files:
+            pieces.append((f", with {counted(len(report.clip_files), 'clip file')}", "dim"))
+        elif outcome.status is Status.NO_MESHES and report.clip_names:
+            pieces.append((f", only {counted(len(report.clip_names), 'clip')} for --clips", "dim"))
+        return pieces
 
-    def _print_fixes(self) -> None:
-        groups: dict[tuple[str, str], list[_Row]] = {}
-        for row in self._rows:
-            groups.setdefault((row.file, row.finding.engine), []).append(row)
-        for (file, engine), rows in groups.items():
-            self._heading(f"To fix {file} in {ENGINES[engine].title}")
-            instructions = None
-            for row in rows:
-                finding, fix = row.finding, row.finding.fix
-                place = f"node {finding.node}, primitive {finding.primitive}"
-                self._console.print()
-                self._say(f"{finding.name} ({place})", "bold")
-                if fix.instructions != instructions:
-                    self._say(instructions := fix.instructions, indent=2)
-                # Unwrapped, so that they can be pasted.
-                for line in fix.code.splitlines():
-                    self._console.print(Text(f"    {line}", "cyan"), soft_wrap=True)
-                see = Text(f"  See it: {printable(row.view_command)}", "dim")
-                self._console.print(see, soft_wrap=True)
-            if more := rows[0].total - len(rows):
-                self._console.print()
-                self._say(f"Audit this file alone for the fix to {counted(more, 'more mesh')}.")
+    def _print_lines(self, names: dict[str, str]) -> None:
+        widths = {line.file: cell_len(printable(names[line.file])) for line in self._lines}
+        column = min(max(widths.values()), _WIDEST_NAME)
+        for line in sorted(self._lines, key=lambda line: line.urgency):
+            padding = " " * max(column - widths[line.file], 0)
+            self._prose.line((names[line.file], "bold"), (f"{padding}  ", ""), *line.pieces)
 
-    def _print_verdicts(self) -> None:
-        run = self._run
-        unread = f", {run.error_count:,} unreadable" if run.error_count else ""
-        self._heading(f"{counted(run.audited_count, 'file')} audited{unread}")
-        for engine in run.engines:
-            is_safe = not run.finding_counts[engine.name]
-            self._say(f"{engine.title}: {run.verdict(engine)}", "green" if is_safe else "bold red")
-            if engine.caveat and not is_safe:
-                self._say(engine.caveat, "yellow", indent=2)
-            self._say(f"Assumes {engine.assumes} {evidence(engine)}", "dim", indent=2)
-        if self._rows:
-            self._say(COVERAGE)
-        if self._page:
-            self._say(f"Wrote {self._page}")
+    def _print_notes(self, heading: str, notes: _Notes, names: dict[str, str]) -> None:
+        if not notes.count:
+            return
+        self._prose.gap()
+        self._prose.line((heading, "bold"))
+        for file, sentence in notes.shown:
+            self._prose.paragraph(f"{names[file]}: {sentence}", indent=4, bullet="- ")
+        if more := notes.count - len(notes.shown):
+            self._prose.paragraph(f"And {more:,} more. {MORE}", "dim", indent=2)
 
-    def _heading(self, text: str) -> None:
-        if self._rows or self._notes:
-            self._console.print()
-        self._console.print(Text(printable(text), "bold underline"), soft_wrap=True)
-
-    def _say(self, text: str, style: str = "", indent: int = 0, bullet: str = "") -> None:
-        width = min(self._console.width, _WIDEST_PROSE) - indent
-        for line in Text(printable(text), style).wrap(self._console, max(width, 20)):
-            line.rstrip()
-            self._console.print(Text(bullet.ljust(indent)) + line, soft_wrap=True)
-            bullet = ""
+    def _print_totals(self) -> None:
+        run, plan, prose = self._run, self._run.plan, self._prose
+        counts = {
+            "can vanish": run.vanishing_count,
+            "not fully tested": run.incomplete_count,
+            "unreadable": run.files[Status.UNREADABLE],
+            "passed over": len(plan.passed_over),
+        }
+        totals = [f"{counted(run.audited_count, 'file')} audited"]
+        totals += [f"{count:,} {words}" for words, count in counts.items() if count]
+        style = "bold red" if run.exit_status else "bold"
+        prose.gap()
+        prose.line((", ".join(totals), style))
+        if plan.is_strict and (run.incomplete_count or plan.passed_over):
+            prose.paragraph("This audit is strict, so whatever was not tested fails it.")
+        sentences = []
+        if run.vanishing_count:
+            sentences.append("Once a fix is in your project, record it with --accept.")
+        if any(set(+counts) - {Status.COVERED} for counts in run.findings_in.values()):
+            sentences.append(phrases.COVERAGE)
+        if any(section.has_cut_fixes for section in self._sections):
+            sentences.append(
+                "Audit one engine at a time to see all its meshes, fixes and assumptions."
+            )
+        prose.paragraph(" ".join(sentences), "dim")
+        if plan.accepts:
+            prose.paragraph(
+                f"Recorded the fixes in {short_path(plan.fixes.path)}. Commit it, and see that "
+                "your project sets these bounds: the audit does not read your code."
+            )
+        if self._written:
+            prose.paragraph(f"Wrote {listed([short_path(path) for path in self._written])}")

@@ -72,6 +72,11 @@ def model_files(
             passed_over[Path(found.file).suffix.lower()] += 1
 
 
+def is_model_name(path: PathName) -> bool:
+    """Whether its suffix is that of a model, in a format that can be read or not."""
+    return Path(path).suffix.lower() in {*MODEL_SUFFIXES, *_UNREAD_FORMATS}
+
+
 def _matches(pattern: str) -> Iterator[str | FileReport]:
     """`**` searches as a folder does. Left to `glob`, it would follow links round in circles."""
     parts = Path(pattern).parts

@@ -11,6 +11,7 @@ from meshcore.audit.inspection import audit_model, check_options
 from meshcore.audit.jobs.clip_files import Character, ClipFile, is_same_file
 from meshcore.audit.jobs.paths import PathName, model_files
 from meshcore.audit.results import FileReport, RecordedFix
+from meshcore.audit.weight_range import morph_weight_range
 from meshcore.errors import ModelError
 from meshcore.formats import load_model
 from meshcore.kernels import using
@@ -47,7 +48,12 @@ class Auditor:
         report = audit_model(
             character.model, task.file, self.engines, self.threshold, recorded=task.recorded
         )
-        return replace(report, clip_sources=character.sources, clip_errors=clip_errors)
+        return replace(
+            report,
+            clip_sources=character.sources,
+            clip_errors=clip_errors,
+            morph_weight_range=morph_weight_range(character.model),
+        )
 
     def audit_or_explain(self, task: Task) -> FileReport:
         """In a batch, even a fault of ours must cost only this file."""

@@ -1,25 +1,24 @@
 import json
-import shlex
 import signal
 import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
+from app.audit.flags import ENGINE_NAMES
 from app.cli import main
-from app.commands.audit import ENGINE_NAMES
 from app.sample import sample_model_path
 from meshcore.audit.engines import ENGINES
+from meshcore.audit.jobs import batch
+from meshcore.audit.jobs.workers import Workers
 from tests.support.cluster import local_cluster
 from tests.support.gltf import Gltf
 from tests.support.rigs import CUBE, CUBE_INDICES
 
-HOSTILE = "[/b]\x1b[2J</script><img src=x onerror=alert(1)>$(x)'\"\n"
 COMMAND = [sys.executable, "-m", "app", "audit"]
 
 
@@ -104,6 +103,8 @@ def test_root_reaches_the_loader(tmp_path, capsys):
     [
         (["--threshold", "nan"], "--threshold must be a number from 0 up"),
         (["--engine", "cryengine"], "invalid choice"),
+        (["--engine", "godot,"], "invalid choice: ''"),
+        (["--jobs", "0"], "--jobs must be 1 or more"),
         (["--html", "no/such/page.html"], "there is no folder"),
         (["--scheduler", "nonsense://x"], "cannot reach a Dask scheduler"),
     ],
@@ -113,59 +114,16 @@ def test_bad_usage_is_named(words, message, capsys):
     assert message in capsys.readouterr().err
 
 
-def test_the_terminal_lists_the_worst_first_with_fixes(tmp_path, capsys):
-    for name, distance in (("near", 2), ("far", 20), ("still", 0)):
-        dashing(tmp_path / f"{name}.glb", distance)
-    assert main(["audit", str(tmp_path)]) == 1
-    out = capsys.readouterr().out
-    assert [line.split()[0] for line in out.splitlines()[2:4]] == ["far.glb", "near.glb"]
-    assert out.count("mesh.boundingSphere = new THREE.Sphere(") == 2
-    assert f"cullproof view {tmp_path / 'far.glb'} --clip dash --time 1.0" in out
-    prose = " ".join(out.split())
-    assert "2 meshes can vanish in 2 of 3 files" in prose
-    assert "Checked against the running engine" in prose
-    assert "Blends of clips are not covered" in prose
+def test_any_number_of_jobs_gives_the_same_document(tmp_path, capsys, monkeypatch):
+    for index in range(3):
+        dashing(tmp_path / f"{index}.glb", index)
+    counts = []
+    monkeypatch.setattr(batch, "Workers", lambda count: counts.append(count) or Workers(count))
+    assert audit_json(capsys, tmp_path, "--jobs", 1) == audit_json(capsys, tmp_path, "--jobs", 3)
+    assert counts == [1, 3]
 
 
-def test_the_terminal_says_when_all_is_safe(tmp_path, capsys):
-    assert main(["audit", dashing(tmp_path / "cube.glb"), "--engine", "godot"]) == 0
-    assert "Godot: safe" in capsys.readouterr().out
-
-
-def test_a_long_table_is_cut_short(tmp_path, capsys):
-    for index in range(23):
-        dashing(tmp_path / f"{index}.glb")
-    main(["audit", str(tmp_path)])
-    out = capsys.readouterr().out
-    assert (out.count("See it:"), out.count("And 3 more")) == (20, 1)
-
-
-def test_names_stay_text_in_the_terminal(tmp_path, capsys):
-    main(["audit", dashing(tmp_path / "x.glb", name=HOSTILE, clips=[HOSTILE]), "--engine", "all"])
-    out = capsys.readouterr().out
-    assert "\x1b" not in out
-    assert "[/b]\\x1b[2J</script>" in out
-
-
-@pytest.mark.parametrize(
-    ("clips", "key"),
-    [(["it's $HOME"], "it's $HOME"), (["twin", "twin"], "1"), (["-x"], "0"), ([HOSTILE], "0")],
-)
-def test_the_view_command_survives_a_shell(tmp_path, capsys, clips, key):
-    path = dashing(tmp_path / "my cube.glb", clips=clips)
-    command = audit_json(capsys, path)[1]["files"][0]["findings"][0]["view"]
-    assert shlex.split(command) == [
-        "cullproof",
-        "view",
-        path,
-        "--clip",
-        key,
-        "--time",
-        "1.0",
-        "--stale",
-    ]
-
-
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_document(tmp_path, capsys, monkeypatch):
     dashing(tmp_path / "a.glb")
     (tmp_path / "b.glb").write_bytes(b"junk")
@@ -218,26 +176,3 @@ def test_the_page_cannot_overwrite_a_model(tmp_path, capsys):
     assert main(["audit", "--html", model, dashing(tmp_path / "second.glb")]) == 2
     assert "must end in .html" in capsys.readouterr().err
     assert (tmp_path / "first.glb").read_bytes().startswith(b"glTF")
-
-
-def test_what_was_not_checked_is_said(tmp_path, capsys):
-    gltf = Gltf()
-    gltf["scenes"] = [{"nodes": [gltf.show()]}, {"nodes": [gltf.show()]}]
-    gltf.save(tmp_path / "two.glb")
-    (tmp_path / "hero.FBX").write_bytes(b"")
-    assert main(["audit", str(tmp_path)]) == 0
-    output = capsys.readouterr()
-    assert "leaves out 1 of its meshes" in " ".join(output.out.split())
-    assert "not checked: 1 .fbx" in output.err
-
-
-def test_files_of_one_name_are_told_apart(tmp_path, capsys):
-    for folder in ("hero", "boss"):
-        (tmp_path / folder).mkdir()
-        dashing(tmp_path / folder / "scene.glb")
-    main(["audit", str(tmp_path)])
-    rows = capsys.readouterr().out.splitlines()[2:4]
-    assert sorted(Path(row.split()[0]).parts for row in rows) == [
-        ("boss", "scene.glb"),
-        ("hero", "scene.glb"),
-    ]

@@ -2,25 +2,27 @@ import base64
 import io
 import json
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
-from urllib.parse import unquote
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from app.audit.plugins import PLUGINS
 from app.cli import main
 from renderer import OpenGLUnavailableError, Renderer
-from tests.app.test_audit_command import HOSTILE, dashing
+from tests.app.audit.test_audit_command import dashing
+from tests.support.audit import HOSTILE
+from tests.support.characters import character, clip_file
+from tests.support.devtools import open_page
 from tests.support.requirements import unavailable
 
-CHROMIUM_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --no-sandbox --enable-logging=stderr "
-    "--virtual-time-budget=1000 --dump-dom"
-)
+# Answers once the button has changed its label, which it keeps only for a moment.
+CLICK = """new Promise((resolve) => {
+    const button = %s;
+    new MutationObserver(() => resolve(button.textContent)).observe(button, { childList: true });
+    button.click();
+})"""
 
 
 class Page(HTMLParser):
@@ -74,11 +76,11 @@ def test_without_opengl_the_page_has_a_note_and_all_else(tmp_path, no_opengl):
 
 
 def test_a_library_is_listed_worst_first_with_its_errors(tmp_path, no_opengl):
-    for name, distance in (("near", 2), ("far", 20), ("calm", 0)):
+    for name, distance in (("near", 2), ("far", 20), ("calm", 0.001)):
         dashing(tmp_path / f"{name}.glb", distance)
     (tmp_path / "junk.glb").write_bytes(b"junk")
     page = audit_page(tmp_path, tmp_path)
-    assert "2 of 3 models can vanish on screen, and 1 file could not be read" in page.text
+    assert "2 of 3 models can vanish on screen; 1 file unreadable" in page.text
     assert re.findall(r"(\w+)\.glb", page.text)[:4] == ["junk", "far", "near", "calm"]
     anchors = [f"#{section['id']}" for section in page.all("section")]
     assert [link["href"] for link in page.all("a")] == anchors
@@ -95,27 +97,46 @@ def test_names_stay_text_and_nothing_is_fetched(tmp_path, no_opengl):
     assert not re.search(r"https?:|url\(|@import", page.source)
 
 
-def test_copy_buttons_work_in_chromium(tmp_path, capsys, no_opengl):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        unavailable("Chromium is not installed")
+def test_the_plugin_comes_first_and_a_fix_for_the_whole_asset_comes_once(tmp_path, no_opengl):
+    text = audit_page(tmp_path, "--engine", "threejs,unreal").text
+    assert text.index("cullproof plugin web") < text.index("boundingSphere")
+    assert text.count("Positive Bounds Extension:") == 1
 
-    def show(source):
-        (tmp_path / "shown.html").write_text(source, encoding="utf-8")
-        words = [*CHROMIUM_FLAGS.split(), f"--user-data-dir={tmp_path / 'profile'}"]
-        url = (tmp_path / "shown.html").as_uri()
-        return subprocess.run([chromium, *words, url], capture_output=True, encoding="utf-8")
 
-    source = audit_page(tmp_path, "--json").source
+def test_accepted_and_outgrown_meshes_are_told_apart(audit, tmp_path, no_opengl):
+    audit(character("held.glb", run=5), character("grown.glb", run=5), "--accept")
+    character("grown.glb", run=9)
+    text = audit_page(tmp_path, ".").text
+    assert re.findall(r"(\w+)\.glb(outgrown by|fix accepted)", text) == [
+        ("grown", "outgrown by"),
+        ("held", "fix accepted"),
+    ]
+    assert text.count("boundingSphere") == 1
+
+
+@pytest.mark.usefixtures("gl")
+def test_a_clip_from_another_file_is_pictured(audit, tmp_path):
+    words = character("hero.glb"), "--clips", clip_file("run.glb", run=3)
+    pictures = [audit_page(tmp_path, *words).all("img")]
+    pictures.append(audit_page(tmp_path, character("whole.glb", run=3)).all("img"))
+    assert len(pictures[0]) == 1
+    assert pictures[0] == pictures[1]
+
+
+@pytest.mark.slow
+def test_copy_buttons_fill_the_clipboard_in_chromium(tmp_path, capsys, no_opengl):
+    audit_page(tmp_path, "--json")
     findings = json.loads(capsys.readouterr().out)["files"][0]["findings"]
-    assert "CONSOLE" not in show(source).stderr, "the page's own policy refuses part of it"
-
-    # The policy has to go, to let in a script that clicks and stands in for the clipboard.
-    clicks = """<script>const copied = [];
-        navigator.clipboard.writeText = async (text) => copied.push(text);
-        [...document.querySelectorAll("button")].slice(0, 3).forEach((button) => button.click());
-        document.title = encodeURIComponent(JSON.stringify(copied));</script>"""
-    shown = show(re.sub("<meta http-equiv.*?>", "", source) + clicks).stdout
-    copied = json.loads(unquote(re.search("<title>(.*)</title>", shown)[1]))
     codes = [finding["fix"]["code"] for finding in findings]
-    assert copied == ["\n".join(codes), codes[0], findings[0]["view"]]
-    assert shown.count(">Copied</button>") == 3
+    expected = {
+        "[data-copy=all]": "\n".join(codes),
+        "pre.fix + button": codes[0],
+        "pre.command + button": "cullproof view --engine"
+        + findings[0]["view"].split("--engine")[1],
+        "pre.setup + button": "\n".join(PLUGINS["threejs"].commands),
+    }
+    with open_page(tmp_path / "page.html") as tab:
+        for selector, text in expected.items():
+            assert tab.evaluate(CLICK % f"document.querySelector({selector!r})") == "Copied"
+            assert tab.evaluate("navigator.clipboard.readText()") == text
+        assert tab.complaints == []

@@ -1,0 +1,1 @@
+from tests.support.audit import audit  # noqa: F401 (a fixture)

@@ -1,0 +1,98 @@
+"""What was not tested is never called safe, and every report says so."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.characters import DRAGON, character, clip_file, save
+from tests.support.gltf import Gltf
+
+
+def every_report(audit, *words):
+    """The terminal's text, the JSON, the page, the SARIF and the JUnit XML."""
+    audit(*words)
+    texts = [audit.prose]
+    audit(*words, "--json", "--html", "r.html", "--sarif", "r.sarif", "--junit", "r.xml")
+    return [
+        *texts,
+        audit.out,
+        *(Path(f"r.{kind}").read_text() for kind in ("html", "sarif", "xml")),
+    ]
+
+
+def test_a_character_with_no_clips_is_safe_nowhere(audit):
+    hero = character("hero.glb")
+    (file,) = audit.json(hero, "--engine", "all")["files"]
+    assert (file["safe_in"], set(file["status"].values())) == ([], {"not_tested"})
+    assert [mesh["name"] for mesh in file["not_tested"]] == ["body"]
+    for report in every_report(audit, hero):
+        assert "is skinned, but" in report
+    assert (audit(hero), audit(hero, "--strict")) == (0, 2)
+    assert "safe" not in audit.out
+    assert "--clips" in audit.out
+
+
+def test_clips_from_another_file_test_it(audit):
+    hero, run = character("hero.glb"), clip_file("clips/run.glb", run=10)
+    document = audit.json(hero, "--clips", "clips", "--strict", "--engine", "threejs,godot")
+    (file,) = document["files"]
+    assert (document["exit_status"], file["safe_in"], file["clip_files"]) == (1, ["godot"], [run])
+    assert file["findings"][0]["clip_file"] == run
+
+
+def test_a_clip_file_that_fits_nobody_is_named_everywhere(audit):
+    words = character("hero.glb", idle=0.001), "--clips", clip_file("fly.glb", DRAGON, fly=50)
+    for report in every_report(audit, *words):
+        assert "fly.glb" in report
+    assert audit.json(*words)["unused_clip_files"] == ["fly.glb"]
+
+
+def test_an_unreadable_clip_file_is_one_error_and_leaves_nobody_safe(audit):
+    for name in "ab":
+        character(f"art/{name}.glb", idle=0.001)
+    Path("art/cut.glb").write_bytes(b"glTF")
+    for paths in (["art"], ["art/a.glb", "art/b.glb"]):
+        document = audit.json(*paths, "--clips", "art/cut.glb")
+        assert (document["exit_status"], audit.err.count("cut.glb")) == (2, 1)
+        rows = [(bool(file["error"]), file["safe_in"]) for file in document["files"]]
+        assert rows == [(False, []), (False, []), (True, [])]
+
+
+def test_a_file_of_clips_alone_is_not_called_safe(audit):
+    run = clip_file("run.glb", run=10)
+    assert audit.json(run)["files"][0]["safe_in"] == []
+    assert audit(run, "--strict") == 0
+    assert audit.out.startswith("run.glb  no meshes")
+    assert "safe" not in audit.out
+
+
+@pytest.mark.parametrize("name", ["art/scene.blend", "art/set.USDZ", "clips/run.usd"])
+def test_a_file_that_is_passed_over_is_in_every_report_and_fails_a_strict_audit(audit, name):
+    character("art/hero.glb", idle=0.001)
+    clip_file("clips/sway.glb", sway=0.001)
+    Path(name).write_bytes(b"")
+    words = "art", "--clips", "clips"
+    for report in every_report(audit, *words):
+        assert Path(name).name in report
+    assert [each["file"] for each in audit.json(*words)["passed_over"]] == [name]
+    assert (audit(*words), audit(*words, "--strict")) == (0, 2)
+
+
+def test_a_file_that_an_engine_refuses_is_not_safe_there(audit):
+    gltf = Gltf()
+    gltf.show()
+    gltf.uses("KHR_mesh_quantization", required=True)
+    words = save(gltf, "packed.glb"), "--engine", "threejs,godot"
+    (file,) = audit.json(*words)["files"]
+    assert file["status"] == {"threejs": "safe", "godot": "refused"}
+    for report in every_report(audit, *words):
+        assert "KHR_mesh_quantization" in report
+    assert (audit(*words), audit(*words, "--strict")) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "words", ["--engine threejs --engine godot", "--engine threejs,godot,threejs"]
+)
+def test_no_engine_that_is_named_is_dropped(audit, words):
+    document = audit.json(character("hero.glb", run=10), *words.split())
+    assert (document["exit_status"], list(document["engines"])) == (1, ["threejs", "godot"])
