@@ -1,6 +1,6 @@
-"""From a path to a `Model`: what every file format shares, and the formats without animation."""
+"""From a path to a `Model`. `readers.py` lists the formats."""
 
-from meshcore.formats.detect import MODEL_SUFFIXES
 from meshcore.formats.load import load_model
+from meshcore.formats.readers import MODEL_SUFFIXES, readable_suffixes
 
-__all__ = ["MODEL_SUFFIXES", "load_model"]
+__all__ = ["MODEL_SUFFIXES", "load_model", "readable_suffixes"]

@@ -10,7 +10,11 @@ def import_extra(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise ModelError(
-            f"{purpose} needs {module.partition('.')[0]}, from the optional extra `formats`. "
-            """Install it by running `pip install ".[formats]"` in the project's folder"""
-        ) from None
+        raise missing_extra(module, purpose) from None
+
+
+def missing_extra(module: str, purpose: str) -> ModelError:
+    return ModelError(
+        f"{purpose} needs {module}, from the optional extra `formats`. "
+        """Install it by running `pip install ".[formats]"` in the project's folder"""
+    )

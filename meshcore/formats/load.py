@@ -3,10 +3,13 @@
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from meshcore.errors import ModelError
 from meshcore.formats.detect import detect_format
 from meshcore.formats.messages import located
 from meshcore.formats.overflow import check_overflow
+from meshcore.formats.readers import READERS
 from meshcore.formats.source import Source
 from meshcore.kernels import using
 from meshcore.model.model import Model
@@ -19,7 +22,7 @@ def load_model(
     scene: int | str | None = None,
     root: str | PathLike[str] | None = None,
 ) -> Model:
-    """Read a glTF, GLB, VRM, OBJ, PLY or STL file, whatever its extension, or raise `ModelError`.
+    """Read a glTF, GLB, VRM, FBX, OBJ, PLY or STL file, whatever its name, or raise `ModelError`.
 
     `scene` is an index or a name; without one, the file's default scene is loaded. The files that
     the model refers to must lie beneath `root`, by default the parent of the model's folder.
@@ -35,14 +38,9 @@ def load_model(
 
 def _read(source: Source, scene: int | str | None) -> Model:
     data = source.read_model()
-    file_format = detect_format(data, source.path.suffix)
-    # The readers are imported here so that `import meshcore` pays for none of their libraries.
-    if file_format == "glTF":
-        from meshcore.formats.gltf.reader import read_gltf
-
-        return read_gltf(data, source, scene)
-    if scene not in (None, 0):
-        raise ModelError(f"there is no scene {scene!r}; {file_format} files have only scene 0")
-    from meshcore.formats.static.reader import read_static
-
-    return read_static(file_format, data, source)
+    reader = READERS[detect_format(data, source.path.suffix)]
+    if not reader.has_scenes and scene not in (None, 0):
+        raise ModelError(f"there is no scene {scene!r}; {reader.label} files have only scene 0")
+    # A file's NaN and infinity pass through arithmetic before a check names their place.
+    with np.errstate(invalid="ignore", over="ignore"):
+        return reader.function()(data, source, *[scene] * reader.has_scenes)

@@ -29,3 +29,7 @@ def item(items: Sequence[_Item], index: int, kind: str) -> _Item:
 def quoted(text: str) -> str:
     """Text from a file, made short and safe enough for a one-line message."""
     return repr(text if len(text) <= 120 else f"{text[:117]}...")
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"

@@ -21,6 +21,17 @@ def decode_text(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def plain_lines(data: bytes) -> bytes:
+    """Text as UTF-8 whose every line ends in a line feed, less any padding after the last."""
+    if not data.isascii():
+        # Files that were joined keep their byte-order marks, and pasted text has no-break spaces.
+        text = decode_text(data).replace("\n\ufeff", "\n").replace("\ufeff", "\n")
+        data = text.replace("\xa0", " ").encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.rstrip(b"\0\x1a")
+    return data if data.endswith(b"\n") else data + b"\n"
+
+
 def decode_lines(data: bytes) -> str:
-    """Text whose lines all end in a line feed, less any padding after the last."""
-    return decode_text(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a")
+    return plain_lines(data).decode()

@@ -31,3 +31,8 @@ class Origin:
     #: The length of the file's unit. The model itself is in metres already.
     metres_per_unit: float = 1.0
     foreign_clips: tuple[ForeignClip, ...] = ()
+
+
+def helper_name(owner: str, role: str) -> str:
+    """The name of a node that a loader adds beneath `owner`, to hold a second transform."""
+    return f"{owner} ({role})"

@@ -10,7 +10,7 @@ from meshcore.errors import ModelError
 from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.document import Accessor, Document, Sparse
 from meshcore.formats.limits import Budget
-from meshcore.formats.messages import item, located
+from meshcore.formats.messages import item, located, quoted
 
 _DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 # MAT2 and MAT3, whose columns are padded, hold nothing that we read.
@@ -23,18 +23,23 @@ class Accessors:
         self._buffers = buffers
         self._budget = budget
         self._arrays: dict[int, NDArray[Any]] = {}
+        self._finite: set[int] = set()
 
     def describe(self, index: int) -> Accessor:
         return item(self._document.accessors, index, "accessors")
 
-    def floats(self, index: int, *types: str, decoded: NDArray[Any] | None = None) -> Floats32:
-        """(count, width), finite and dequantised. `decoded` stands in for the accessor's bytes."""
-        values = self.stored(index, *types, decoded=decoded)
+    def floats(
+        self, index: int, *types: str, decoded: NDArray[Any] | None = None, finite: bool = True
+    ) -> Floats32:
+        """(count, width), dequantised. `decoded` stands in for the accessor's bytes."""
+        values = self.stored(index, *types, decoded=decoded, finite=finite)
+        accessor = self.describe(index)
         with located(f"accessors[{index}]"):
-            if values.dtype == np.float32:
+            # The accessor decides, since the Draco decoder returns integer positions as floats.
+            if values.dtype == np.float32 == _dtype(accessor.component_type):
                 return values
             self._budget.allocate(4 * values.size)
-            return dequantized(values, self.describe(index))
+            return dequantized(values, accessor)
 
     def integers(
         self, index: int, *types: str, decoded: NDArray[Any] | None = None
@@ -47,25 +52,31 @@ class Accessors:
             raise ModelError(f"accessors[{index}]: it should hold whole numbers, but has others")
         return values.astype(np.int32)
 
-    def stored(self, index: int, *types: str, decoded: NDArray[Any] | None = None) -> NDArray[Any]:
-        """(count, width), finite, in the file's own component type."""
+    def stored(
+        self, index: int, *types: str, decoded: NDArray[Any] | None = None, finite: bool = True
+    ) -> NDArray[Any]:
+        """(count, width), in the file's own component type. With `finite`, NaN is refused."""
         accessor = self.describe(index)
         with located(f"accessors[{index}]"):
             if accessor.type not in types:
-                raise ModelError(f"its type is {accessor.type}, but should be {' or '.join(types)}")
-            if decoded is not None:
-                if decoded.shape[1:] != (_WIDTHS[accessor.type],):
-                    raise ModelError(f"its Draco data is not of type {accessor.type}")
-                return _finite(decoded)
-            if index not in self._arrays:
-                self._arrays[index] = frozen(_finite(self._read(accessor)))
-        return self._arrays[index]
+                shown = accessor.type if accessor.type.isalnum() else quoted(accessor.type)
+                raise ModelError(f"its type is {shown}, but should be {' or '.join(types)}")
+            if decoded is not None and decoded.shape[1:] != (_WIDTHS[accessor.type],):
+                raise ModelError(f"its Draco data is not of type {accessor.type}")
+            if decoded is None and index not in self._arrays:
+                self._arrays[index] = frozen(self._read(accessor))
+            values = self._arrays[index] if decoded is None else decoded
+            if finite and (decoded is not None or index not in self._finite):
+                _require_finite(values)
+                self._finite.update([index] if decoded is None else [])
+        return values
 
-    def check(self, index: int) -> None:
+    def check(self, index: int, decoded: NDArray[Any] | None = None) -> None:
         """Hold an accessor that we have no use for to the same rules as the rest."""
         accessor = self.describe(index)
-        if accessor.type in _WIDTHS and (accessor.buffer_view is not None or accessor.sparse):
-            self.stored(index, accessor.type)
+        has_data = accessor.buffer_view is not None or accessor.sparse or decoded is not None
+        if has_data and accessor.type not in ("MAT2", "MAT3"):
+            self.stored(index, *_WIDTHS, decoded=decoded)
 
     def _read(self, accessor: Accessor) -> NDArray[Any]:
         dtype, shape = _dtype(accessor.component_type), (accessor.count, _WIDTHS[accessor.type])
@@ -134,8 +145,7 @@ def _dtype(component_type: int) -> np.dtype[Any]:
     return np.dtype(_DTYPES[component_type])
 
 
-def _finite(values: NDArray[Any]) -> NDArray[Any]:
+def _require_finite(values: NDArray[Any]) -> None:
     if values.dtype.kind == "f" and not np.isfinite(values).all():
         row = int(np.argmin(np.isfinite(values).all(axis=1)))
         raise ModelError(f"element {row} is not finite: {values[row].tolist()}")
-    return values

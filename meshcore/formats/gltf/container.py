@@ -10,7 +10,9 @@ import numpy as np
 from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.gltf.document import Document
+from meshcore.formats.gltf.leniency import to_document
 from meshcore.formats.messages import quoted
+from meshcore.formats.source import Source
 from meshcore.formats.text import decode_text
 
 _GLB_HEADER, _CHUNK_HEADER = struct.Struct("<4sII"), struct.Struct("<I4s")
@@ -18,20 +20,37 @@ _VERSION_1 = (
     "this is glTF 1.0, which cullproof does not read. Export it again as glTF 2.0, or convert it "
     "with `npx gltf-pipeline -i OLD -o NEW.glb`"
 )
+_STRING_OR_NAN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(NaN|-?Infinity)')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 
 
-def open_container(data: bytes) -> tuple[Document, memoryview | None]:
-    text, binary = _split_glb(data) if data.startswith(b"glTF") else (data, None)
+def open_container(data: bytes, source: Source) -> tuple[Document, memoryview | None]:
+    chunk, binary = _split_glb(data) if data.startswith(b"glTF") else (data, None)
     # Some exporters pad the JSON chunk with zeros instead of spaces.
-    tree = _parse_json(decode_text(text).rstrip("\0").encode())
+    text = decode_text(chunk).rstrip("\0").encode()
+    _check_structure(text)
+    text, flaw = _with_nan_quoted(text)
+    tree = _parse_json(text)
     _check_version(tree)
     try:
-        # Not strict, because 3.0 is a legal way to write an integer (section 2.7).
-        return msgspec.convert(tree, Document, strict=False), binary
-    except msgspec.ValidationError as cause:
-        fault, _, place = str(cause).partition(" - at `$.")
-        raise ModelError(f"{place.rstrip('`') or 'the document'}: {fault}") from None
+        document = to_document(tree, source)
+    except ModelError as refusal:
+        raise ModelError(f"{refusal}; {flaw}" if flaw else str(refusal)) from None
+    if flaw:
+        source.warn(f"The file is not valid JSON: {flaw}. No geometry depends on that.")
+    return document, binary
+
+
+def _with_nan_quoted(text: bytes) -> tuple[bytes, str]:
+    """Python prints NaN and Infinity bare. As strings, they fail only where they matter."""
+    if b"NaN" not in text and b"Infinity" not in text:
+        return text, ""
+    first = next((found for found in _STRING_OR_NAN.finditer(text) if found[1]), None)
+    if first is None:
+        return text, ""
+    line = text.count(b"\n", 0, first.start()) + 1
+    mended = _STRING_OR_NAN.sub(lambda found: b'"NaN"' if found[1] else found[0], text)
+    return mended, f"line {line} has a bare {first[1].decode()}"
 
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
@@ -64,7 +83,6 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
 
 
 def _parse_json(text: bytes) -> Any:
-    _check_structure(text)
     try:
         tree = msgspec.json.decode(text)
     except msgspec.DecodeError as cause:
@@ -116,3 +134,13 @@ def _check_version(tree: Any) -> None:
         raise ModelError("this is JSON, but not glTF: it has no asset.version")
     if major != "2":
         raise ModelError(f"asset.version: glTF {quoted(version)} is not supported, only 2.x")
+    # A later 2.x is readable unless it says that it is not (section 2.5).
+    least = str(asset.get("minVersion", "")).strip() if isinstance(asset, dict) else ""
+    if (found := re.match(r"(\d{1,9})(?:\.(\d{1,9}))?", least)) and (
+        int(found[1]),
+        int(found[2] or 0),
+    ) > (2, 0):
+        raise ModelError(
+            f"asset.minVersion: the file needs a reader of glTF {quoted(least)} or later, and "
+            "cullproof reads 2.0. Export it as glTF 2.0"
+        )

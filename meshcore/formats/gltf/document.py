@@ -1,6 +1,6 @@
 """The parts of a glTF document that cullproof reads. References are checked where followed."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, field
 
@@ -57,7 +57,7 @@ class Sparse(Struct, frozen=True):
 class Accessor(Struct, frozen=True):
     component_type: Size
     count: Size
-    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    type: str
     buffer_view: Size | None = None
     byte_offset: Size = 0
     normalized: bool = False
@@ -96,7 +96,12 @@ class Instancing(Struct, frozen=True):
     attributes: dict[str, Size] = field(default_factory=dict)
 
 
+class Visibility(Struct, frozen=True):
+    visible: Any = True
+
+
 class NodeExtensions(Struct, frozen=True):
+    visibility: Visibility = field(default=Visibility(), name="KHR_node_visibility")
     instancing: Instancing | None = field(default=None, name="EXT_mesh_gpu_instancing")
 
 

@@ -19,6 +19,7 @@ _SUPPORTED = frozenset(
         "KHR_materials_unlit",
         "KHR_mesh_quantization",
         "KHR_meshopt_compression",
+        "KHR_node_visibility",
         "KHR_texture_transform",
         "VRM",
         "VRMC_vrm",
@@ -27,7 +28,9 @@ _SUPPORTED = frozenset(
 # Names are VENDOR_scope_feature, so the scope tells us about extensions not yet written.
 _MOVES_NO_VERTEX = re.compile(
     r"[^_]+_(materials?|textures?|images?|lights?|lightmap|environment|techniques?|blend|packing"
-    r"|audio|xmp|node_(visibility|selectability|hoverability))(?!.*displace)(_|$)",
+    r"|audio|xmp|cameras?|interactivity|behaviou?rs?|physics|collision|collider|implicit_shapes"
+    r"|\w*(metadata|features)|primitive_outline|single_root|hubs_components|spawn_point|seat|link"
+    r"|node_(visibility|selectability|hoverability))(?!.*displace)(_|$)",
     re.IGNORECASE,
 )
 

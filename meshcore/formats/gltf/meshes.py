@@ -32,6 +32,7 @@ class Meshes:
         self._document = document
         self._primitives = primitives
         self._source = source
+        self._skinned = {node.mesh for node in document.nodes if node.skin is not None}
         self._read: dict[int, dict[int, Primitive]] = {}
 
     def primitives(self, index: int) -> dict[int, Primitive]:
@@ -42,7 +43,9 @@ class Meshes:
             for number, entry in enumerate(mesh.primitives):
                 label = self._label(index, number)
                 with located(f"meshes[{index}].primitives[{number}]"):
-                    primitive = self._primitives.read(entry, count, label)
+                    primitive = self._primitives.read(
+                        entry, count, label, is_skinned=index in self._skinned
+                    )
                 if primitive:
                     self._read[index][number] = primitive
                 else:

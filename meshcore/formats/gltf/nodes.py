@@ -72,6 +72,23 @@ def scene_nodes(document: gltf.Document, scene: int | str | None) -> list[int]:
     return sorted(_descendants(document, list(roots)))
 
 
+def hidden_nodes(document: gltf.Document) -> set[int]:
+    """Those that KHR_node_visibility hides and no clip can show, and all beneath them."""
+    pointers = {
+        pointer.pointer
+        for animation in document.animations
+        for channel in animation.channels
+        if (pointer := channel.target.extensions.pointer)
+    }
+    hidden = [
+        index
+        for index, entry in enumerate(document.nodes)
+        if entry.extensions.visibility.visible is False
+        and f"/nodes/{index}/extensions/KHR_node_visibility/visible" not in pointers
+    ]
+    return _descendants(document, hidden)
+
+
 def affine(matrices: Floats) -> Floats:
     """(N, 4, 4) matrices that we own, with the noise cleaned from their last columns."""
     errors = np.abs(matrices[:, :, 3] - IDENTITY[3]).max(axis=1)

@@ -16,7 +16,6 @@ from meshcore.formats.source import Source
 from meshcore.geometry.transforms import IDENTITY, compose
 from meshcore.parts.part import Influences, Part, Skin
 
-_MATRIX_BYTES, _BOX_BYTES = 128, 48
 _INSTANCE_TYPES = {"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}
 
 
@@ -30,7 +29,7 @@ class Parts:
         self._source = source
         self._skins: dict[int, Skin] = {}
 
-    def of_node(self, index: int) -> list[Part]:
+    def of_node(self, index: int, *, is_hidden: bool) -> list[Part]:
         node = self._document.nodes[index]
         if node.mesh is None:
             return []
@@ -53,23 +52,12 @@ class Parts:
                     )
                 part_skin = skin if primitive.influences else None
                 parts.append(
-                    Part(part_name, index, primitive, node.mesh, number, part_skin, copies)
+                    Part(
+                        part_name, index, primitive, node.mesh, number, part_skin, copies, is_hidden
+                    )
                 )
-                self._spend(parts[-1])
+                self._source.budget.spend_on(parts[-1])
         return parts
-
-    def _spend(self, part: Part) -> None:
-        """What posing and bounding this part will cost, however much of its data is shared."""
-        budget, primitive = self._source.budget, part.primitive
-        vertices = primitive.mesh.vertex_count
-        targets = 0 if primitive.morph_positions is None else len(primitive.morph_positions)
-        slots = part.influences.joints.shape[1] if part.influences else 0
-        bindings = len(part.influences.used_joints) if part.influences else part.copy_count
-        budget.spend(limits.PARTS, 1)
-        budget.spend(limits.INSTANCES, part.copy_count)
-        budget.spend(limits.POSED_VERTICES, vertices * part.copy_count)
-        budget.spend(limits.DEFORMATIONS, vertices * (targets + 1) * max(slots, 1))
-        budget.allocate(bindings * (_MATRIX_BYTES + _BOX_BYTES * targets))
 
     def _skin(self, index: int) -> Skin:
         if index not in self._skins:
@@ -86,7 +74,7 @@ class Parts:
 
     def _inverse_binds(self, entry: gltf.Skin) -> Floats:
         count = len(entry.joints)
-        self._source.budget.allocate(_MATRIX_BYTES * count)
+        self._source.budget.allocate(limits.MATRIX_BYTES * count)
         if entry.inverse_bind_matrices is None:
             return np.tile(IDENTITY, (count, 1, 1))
         with located("inverseBindMatrices"):
@@ -115,7 +103,7 @@ class Parts:
             first, accessor = next(iter(instancing.attributes.items()))
             count = self._accessors.describe(accessor).count
             limits.INSTANCES.check(count)
-            self._source.budget.allocate(_MATRIX_BYTES * count)
+            self._source.budget.allocate(limits.MATRIX_BYTES * count)
             channels = {"translation": np.zeros((count, 3), np.float32)}
             for key, kind in _INSTANCE_TYPES.items():
                 if key in instancing.attributes:

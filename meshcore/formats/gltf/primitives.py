@@ -1,13 +1,13 @@
 """One mesh primitive: its geometry, skin weights and morph targets (section 3.7)."""
 
 import re
-from typing import Any
+from contextlib import nullcontext
 
 import numpy as np
-from numpy.typing import NDArray
 
 from meshcore.arrays import Floats32, Ints, frozen
 from meshcore.errors import ModelError
+from meshcore.formats.attributes import Warn, repaired
 from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf import topology
 from meshcore.formats.gltf.accessors import Accessors, with_count
@@ -15,14 +15,16 @@ from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.compression import DracoMesh, decode_draco, should_decode
 from meshcore.formats.gltf.faults import declared_bounds
 from meshcore.formats.gltf.materials import Materials
-from meshcore.formats.messages import located, quoted
+from meshcore.formats.gltf.vertex_attributes import VECTORS, VertexAttributes, dispensable
+from meshcore.formats.messages import located
 from meshcore.formats.source import Source
 from meshcore.geometry.bounds import Bounds
 from meshcore.mesh.dynamic import DynamicMesh
+from meshcore.mesh.snapshot import MeshSnapshot
+from meshcore.mesh.validation import CORNER_COUNTS
 from meshcore.parts.part import Influences, Primitive
 
 _JOINT_SET = re.compile(r"(?:JOINTS|WEIGHTS)_(\d{1,9})")
-_ANY_VECTOR = "SCALAR", "VEC2", "VEC3", "VEC4"
 # Joints, weights, stored weights and bindings.
 _BYTES_PER_INFLUENCE = 4 + 8 + 4 + 8
 # The objects that describe a target, however few vertices it has.
@@ -43,59 +45,76 @@ class Primitives:
         # In avatars, each material's primitive commonly has all the vertices and all the targets.
         self._targets: dict[tuple[int, tuple[int, ...]], Floats32] = {}
 
-    def read(self, entry: gltf.Primitive, target_count: int, label: str) -> Primitive | None:
+    def read(
+        self, entry: gltf.Primitive, target_count: int, label: str, *, is_skinned: bool
+    ) -> Primitive | None:
         """None if there is nothing to draw. `label` names the primitive in warnings."""
+
+        def warn(sentence: str) -> None:
+            self._source.warn(f"{label}: {sentence}")
+
         if "POSITION" not in entry.attributes:
             return None
-        attributes = _Attributes(entry, self._draco(entry), self._accessors)
+        attributes = VertexAttributes(entry, self._draco(entry), self._accessors, warn)
         if attributes.count == 0:
             return None
         # Positions, normals, colours and UVs are copied into the mesh.
         self._source.budget.allocate(12 * attributes.count * min(len(entry.attributes), 5))
         kind, indices = topology.unrolled(*self._indices(entry, attributes))
+        if spare := len(indices) % CORNER_COUNTS[kind]:
+            warn(f"the last of its {kind} lacks a corner, and is left out.")
+            indices = indices[:-spare]
         if len(indices) == 0:
             return None
 
-        material, uvs, uvs1 = self._materials.surface(entry.material).fitted(
-            lambda name: attributes.optional(name, "VEC2"),
-            lambda message: self._source.warn(f"{label}: {message}"),
-        )
+        surface = self._materials.surface(None)
+        with dispensable("material", warn):
+            surface = self._materials.surface(entry.material)
+        material, uvs, uvs1 = surface.fitted(attributes.uvs, warn)
+        vertices = attributes.floats("POSITION", "VEC3")
         mesh = DynamicMesh(
-            attributes.floats("POSITION", "VEC3"),
+            vertices,
             indices,
-            normals=attributes.optional("NORMAL", "VEC3"),
+            normals=attributes.normals(vertices, indices if kind == "triangles" else None),
             colors=attributes.colors(),
-            uvs=uvs,
+            uvs=None if uvs is None else repaired(uvs, 0, "transformed UVs", warn),
             uvs1=uvs1,
             topology=kind,
         ).active
+        influences = None
+        with nullcontext() if is_skinned else dispensable("skinning", warn):
+            influences = self._influences(entry, attributes)
+        attributes.check_unread()
 
         self._source.budget.allocate(_BYTES_PER_TARGET * target_count)
         targets = [*entry.targets, *[{}] * (target_count - len(entry.targets))]
         positions = tuple(target.get("POSITION", _ABSENT) for target in targets)
-        normals = tuple(target.get("NORMAL", _ABSENT) for target in targets)
-        has_normals = mesh.normals is not None and any(index != _ABSENT for index in normals)
-        self._check_all(entry)
         return Primitive(
             mesh,
             material,
-            self._influences(entry, attributes),
+            influences,
             morph_positions=self._offsets(positions, attributes.count) if targets else None,
-            morph_normals=self._offsets(normals, attributes.count) if has_normals else None,
+            morph_normals=self._morph_normals(targets, mesh, warn),
             declared_bounds=self._declared(entry.attributes["POSITION"]),
             declared_morph_bounds=tuple(
                 _NO_OFFSETS if index == _ABSENT else self._declared(index) for index in positions
             ),
         )
 
-    def _check_all(self, entry: gltf.Primitive) -> None:
-        """Other engines also read tangents and spare UV sets, so NaN there is a fault too."""
-        groups = {f"targets[{number}].": target for number, target in enumerate(entry.targets)}
-        for prefix, attributes in ({"": entry.attributes} | groups).items():
-            for name, index in attributes.items():
-                if index != _ABSENT:
-                    with located(prefix + (name if name.isidentifier() else quoted(name))):
+    def _morph_normals(
+        self, targets: list[dict[str, int]], mesh: MeshSnapshot, warn: Warn
+    ) -> Floats32 | None:
+        """It also checks the targets' other attributes, which only other engines read."""
+        for number, target in enumerate(targets):
+            for name, index in target.items():
+                if name not in ("POSITION", "NORMAL") and index != _ABSENT:
+                    with dispensable(f"targets[{number}].{name}", warn):
                         self._accessors.check(index)
+        normals = tuple(target.get("NORMAL", _ABSENT) for target in targets)
+        if mesh.normals is not None and any(index != _ABSENT for index in normals):
+            with dispensable("morphing of normals", warn):
+                return self._offsets(normals, mesh.vertex_count)
+        return None
 
     def _declared(self, index: int) -> Bounds | None:
         return declared_bounds(self._accessors.describe(index))
@@ -111,7 +130,7 @@ class Primitives:
             raise ModelError("its Draco data has no POSITION")
         return decode_draco(self._buffers.view(draco.buffer_view), draco, self._source.budget)
 
-    def _indices(self, entry: gltf.Primitive, attributes: "_Attributes") -> tuple[int, Ints]:
+    def _indices(self, entry: gltf.Primitive, attributes: VertexAttributes) -> tuple[int, Ints]:
         mode, indices = entry.mode, None
         if attributes.draco and attributes.draco.faces is not None:
             mode, indices = topology.TRIANGLES, attributes.draco.faces.ravel()
@@ -123,7 +142,7 @@ class Primitives:
         self._source.budget.allocate(count * (8 if is_list else 24))
         return mode, np.arange(count, dtype=np.uint32) if indices is None else indices
 
-    def _influences(self, entry: gltf.Primitive, attributes: "_Attributes") -> Influences | None:
+    def _influences(self, entry: gltf.Primitive, attributes: VertexAttributes) -> Influences | None:
         matches = (_JOINT_SET.fullmatch(name) for name in entry.attributes)
         sets = sorted({match[1] for match in matches if match}, key=int)
         if not sets:
@@ -134,8 +153,8 @@ class Primitives:
             names = f"JOINTS_{number}", f"WEIGHTS_{number}"
             if not all(name in entry.attributes for name in names):
                 raise ModelError(f"it has only one of {' and '.join(names)}")
-            joints.append(attributes.integers(names[0], *_ANY_VECTOR))
-            weights.append(attributes.floats(names[1], *_ANY_VECTOR))
+            joints.append(attributes.integers(names[0], *VECTORS))
+            weights.append(attributes.floats(names[1], *VECTORS))
             if joints[-1].shape != weights[-1].shape:
                 raise ModelError(f"{' and '.join(names)} have different types")
         return Influences.normalized(np.hstack(joints), np.hstack(weights))
@@ -154,44 +173,3 @@ class Primitives:
                         offsets[target] = with_count(values, vertex_count, "POSITION")
             self._targets[key] = frozen(offsets)
         return self._targets[key]
-
-
-class _Attributes:
-    """A primitive's vertex attributes, from its Draco stream or else its accessors."""
-
-    def __init__(
-        self, entry: gltf.Primitive, draco: DracoMesh | None, accessors: Accessors
-    ) -> None:
-        self.draco = draco
-        self._indices = entry.attributes
-        self._decoded = draco.attributes if draco else {}
-        self._accessors = accessors
-        # Draco may split vertices, so its count overrules the accessor's.
-        decoded = self._decoded.get("POSITION")
-        with located("POSITION"):
-            self.count = len(accessors.stored(self._indices["POSITION"], "VEC3", decoded=decoded))
-
-    def floats(self, name: str, *types: str) -> Floats32:
-        with located(name):
-            index, decoded = self._indices[name], self._decoded.get(name)
-            return self._per_vertex(self._accessors.floats(index, *types, decoded=decoded))
-
-    def integers(self, name: str, *types: str) -> Ints:
-        with located(name):
-            index, decoded = self._indices[name], self._decoded.get(name)
-            return self._per_vertex(self._accessors.integers(index, *types, decoded=decoded))
-
-    def optional(self, name: str, *types: str) -> Floats32 | None:
-        return self.floats(name, *types) if name in self._indices else None
-
-    def colors(self) -> Floats32 | None:
-        colors = self.optional("COLOR_0", "VEC3", "VEC4")
-        if colors is None:
-            return None
-        # Integer colours can only be fractions, even where the exporter forgot to say so.
-        accessor = self._accessors.describe(self._indices["COLOR_0"])
-        full_scale = {5121: 255, 5123: 65535}.get(accessor.component_type)
-        return colors / np.float32(full_scale) if full_scale and not accessor.normalized else colors
-
-    def _per_vertex(self, values: NDArray[Any]) -> NDArray[Any]:
-        return with_count(values, self.count, "POSITION")

@@ -7,7 +7,7 @@ from meshcore.formats.gltf.container import open_container
 from meshcore.formats.gltf.extensions import check_required_extensions
 from meshcore.formats.gltf.materials import Materials
 from meshcore.formats.gltf.meshes import Meshes
-from meshcore.formats.gltf.nodes import read_nodes, scene_nodes
+from meshcore.formats.gltf.nodes import hidden_nodes, read_nodes, scene_nodes
 from meshcore.formats.gltf.parts import Parts
 from meshcore.formats.gltf.primitives import Primitives
 from meshcore.formats.source import Source
@@ -15,8 +15,8 @@ from meshcore.model.model import Model
 from meshcore.model.origin import Origin
 
 
-def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
-    document, binary = open_container(data)
+def read(data: bytes, source: Source, scene: int | str | None) -> Model:
+    document, binary = open_container(data, source)
     check_required_extensions(document, source)
     buffers = Buffers(document, binary, source)
     accessors = Accessors(document, buffers, source.budget)
@@ -26,7 +26,8 @@ def read_gltf(data: bytes, source: Source, scene: int | str | None) -> Model:
     nodes = read_nodes(document, source)
     placed = Parts(document, accessors, meshes, source)
     shown = scene_nodes(document, scene)
-    parts = [part for node in shown for part in placed.of_node(node)]
+    hidden = hidden_nodes(document)
+    parts = [part for node in shown for part in placed.of_node(node, is_hidden=node in hidden)]
     left_out = sum(node.mesh is not None for node in document.nodes)
     left_out -= sum(document.nodes[node].mesh is not None for node in shown)
     if scene is None and left_out and len(document.scenes) > 1:

@@ -6,12 +6,38 @@ import DracoPy
 import meshopt
 import numpy as np
 
+from benchmarks.fbx_files import Fbx
 from meshcore import compose
 from tests.support.gltf import TRIANGLE, Gltf, image_bytes
 from tests.support.rigs import CUBE, CUBE_INDICES, turn
 
 SQUARE = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
 HOUSE, HOUSE_FACES = [*SQUARE, [0.5, 2, 0]], [[0, 1, 2, 3], [3, 2, 4]]
+#: An L of area 5, which a fan from its first corner overfills.
+ELL = [(3, 0), (3, 1), (1, 1), (1, 3), (0, 3), (0, 0)]
+
+
+def rich_fbx():
+    """In centimetres, a textured house whose clip moves its skin and its blend shape."""
+    fbx = Fbx()
+    hip = fbx.node("hip", translation=(0, 100, 0))
+    knee = fbx.node("knee", hip, translation=(100, 0, 0))
+    body = fbx.node("body")
+    corners = np.concatenate(HOUSE_FACES)
+    house = np.multiply(HOUSE, 100)
+    mesh = fbx.mesh(
+        [body], house, HOUSE_FACES, normals=[[0, 0, 1]] * 7, uvs=house[corners, :2] / 200
+    )
+    fbx.texture(fbx.material(body, "brick"), "brick.png", content=image_bytes())
+    weights = [[1, 0], [0, 1], [0, 1], [1, 0], [0.5, 0.5]]
+    fbx.skin(mesh, [hip, knee], weights, compose([[0, 100, 0], [100, 100, 0]]))
+    roof = fbx.blend_channel(mesh, "roof", {100: ([4], [[0, 0, 100]])})
+    fbx.stack(
+        "kick",
+        (knee, "Lcl Rotation", [0, 1], [[0, 0, 0], [0, 0, 90]]),
+        (roof, "DeformPercent", [0, 1], [[0], [100]]),
+    )
+    return fbx
 
 
 def rich_gltf():
@@ -95,10 +121,32 @@ def ply(encoding, vertices=HOUSE, faces=HOUSE_FACES):
         f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
     )
     rows = [("3f", v) for v in vertices] + [(f"B{len(f)}i", [len(f), *f]) for f in faces]
+    return _ply_file(header, rows, encoding)
+
+
+def _ply_file(header, rows, encoding):
     if encoding == "ascii":
         return (header + "\n".join(" ".join(map(str, row)) for _, row in rows)).encode()
     order = ">" if "big" in encoding else "<"
     return header.encode() + b"".join(struct.pack(order + codes, *row) for codes, row in rows)
+
+
+def odd_ply(encoding):
+    """A concave face and a triangle with colours and UVs of their own, a strip and an edge."""
+    header = (
+        f"ply\nformat {encoding} 1.0\nelement vertex 6\n"
+        "property double x\nproperty double y\nproperty short z\nproperty float quality\n"
+        "element face 2\nproperty list uchar uint vertex_indices\n"
+        "property list int float texcoord\n"
+        "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+        "element tristrips 1\nproperty list int int vertex_indices\n"
+        "element edge 1\nproperty int vertex1\nproperty int vertex2\nend_header\n"
+    )
+    rows = [("2dhf", [x, y, 0, 0.5]) for x, y in ELL]
+    rows += [("B6Ii3B", [6, 0, 1, 2, 3, 4, 5, 0, 255, 0, 0])]
+    rows += [("B3Ii6f3B", [3, 0, 1, 2, 6, 0, 0, 1, 0, 1, 1, 0, 255, 0])]
+    rows += [("9i", [8, 0, 1, 5, 2, -1, 2, 3, 4]), ("2i", [0, 4])]
+    return _ply_file(header, rows, encoding)
 
 
 def binary_stl(header=b"", codes=(0, 0)):
@@ -144,3 +192,8 @@ def fingerprint(model):
     """Equal for two loads that give the same result."""
     poses = [model.pose(), *(model.pose(clip, 0.4) for clip in model.clips)]
     return corners(model), [pose.exact_bounds() for pose in poses], model.warnings, model.faults
+
+
+def area(model):
+    a, b, c = np.reshape(corners(model), (-1, 3, 3)).transpose(1, 0, 2)
+    return np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2

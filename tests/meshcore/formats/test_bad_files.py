@@ -21,8 +21,6 @@ LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
     ("content", "name", "words"),
     [
         (LFS, "a.glb", ["Git LFS pointer", "git lfs pull"]),
-        (b"Kaydara FBX Binary  \0\x1a\0" + bytes(99), "a.glb", ["FBX", "Export it as glTF 2.0"]),
-        ("\ufeff; FBX 7.4.0 project file\n", "a.fbx", ["FBX", "Export it"]),
         (b"BLENDER-v305REND", "a.obj", [".blend", "Export it"]),
         (gzip.compress(b"BLENDER", mtime=0), "a.blend", ["this is a Blender", "Export it"]),
         (b"\x28\xb5\x2f\xfd\0\0", "a.blend", ["this is a Blender", "Export it"]),
@@ -30,6 +28,7 @@ LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
         ('{"meshes": {"box": {}}}', "a.gltf", ["glTF 1.0"]),
         (struct.pack("<4sII", b"glTF", 1, 12), "a.glb", ["glTF 1.0"]),
         ('{"asset": {"version": "3.0"}}', "a.gltf", ["'3.0' is not supported"]),
+        ('{"asset": {"version": "2.1", "minVersion": "2.1"}}', "a.gltf", ["minVersion", "'2.1'"]),
         ('{"name": "left-pad"}', "a.gltf", ["not glTF"]),
         ('{"asset":\n{"version": "2.0"},\n"scene": NaN}', "a.gltf", ["line 3", "NaN"]),
         ('// mine\n{"asset": {"version": "2.0"}}', "a.gltf", ["line 1: JSON is malformed"]),
@@ -71,8 +70,21 @@ def test_a_path_that_is_no_file(tmp_path):
         (samples.ply("ascii"), "a.ply"),
         (samples.ply("binary_little_endian"), "a.ply"),
         (samples.ply("binary_big_endian", faces=[[0, 1, 2]]), "a.ply"),
+        (samples.odd_ply("binary_big_endian"), "a.ply"),
+        (samples.odd_ply("ascii"), "a.ply"),
     ],
-    ids=["glb", "gltf", "stl", "solid stl", "ascii stl", "ascii ply", "ply", "triangle ply"],
+    ids=[
+        "glb",
+        "gltf",
+        "stl",
+        "solid stl",
+        "ascii stl",
+        "ascii ply",
+        "ply",
+        "triangle ply",
+        "odd ply",
+        "odd ascii ply",
+    ],
 )
 def test_truncation_at_every_length(load, refusal, content, name):
     assert load(content, name).parts
@@ -93,7 +105,6 @@ def test_a_buffer_truncated_at_every_length(refusal, gltf, tmp_path):
         ("accessors/0/count", "x", "accessors[0].count: Expected `int`, got `str`"),
         ("accessors/0/count", -1, "accessors[0].count: Expected `int` >= 0"),
         ("accessors/0/count", 2.5, "accessors[0].count: Expected `int`"),
-        ("accessors/0/count", 2, "COLOR_0: it has 2 elements, but POSITION has 3"),
         ("accessors/1/count", 4, "accessors[1]: its 4 elements end at byte 48 of bufferViews[2]"),
         ("accessors/1/byteOffset", 4, "accessors[1]: its 3 elements end at byte 40"),
         ("accessors/1/type", "VEC2", "POSITION: accessors[1]: its type is VEC2"),
@@ -106,9 +117,7 @@ def test_a_buffer_truncated_at_every_length(refusal, gltf, tmp_path):
         ("accessors/9/count", 2, "accessors[9]: sparse: index 2 is past"),
         ("meshes/0/primitives/0/attributes/POSITION", -1, "accessors[-1] does not exist"),
         ("meshes/0/primitives/0/attributes/WEIGHTS_0", None, "only one of JOINTS_0 and WEIGHTS_0"),
-        ("meshes/0/primitives/0/material", 1, "primitives[0]: materials[1] does not exist"),
         ("meshes/0/primitives/0/mode", 7, "meshes[0].primitives[0].mode"),
-        ("meshes/0/primitives/0/mode", 1, "lines need a multiple of 2 indices"),
         ("nodes/0/mesh", 2, "nodes[0]: meshes[2] does not exist"),
         ("nodes/0/children", [9], "nodes[0].children: nodes[9] does not exist"),
         ("nodes/0/children", [0, 1], "nodes[0]: it is its own ancestor"),
@@ -138,19 +147,18 @@ def test_a_wrong_value_is_located(refusal, path, value, expected):
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
-def test_every_float_accessor_must_be_finite(refusal, value):
+def test_every_float_that_moves_a_vertex_must_be_finite(load, refusal, value):
     floats = [i for i, each in enumerate(rich_gltf()["accessors"]) if each["componentType"] == 5126]
+    attributes = rich_gltf()["meshes"][0]["primitives"][0]["attributes"]
     assert len(floats) > 15
     for index in floats:
         gltf = rich_gltf()
         view = gltf["bufferViews"][gltf["accessors"][index]["bufferView"]]
         struct.pack_into("<f", gltf.binary, view["byteOffset"], value)
-        assert f"accessors[{index}]: element 0 is not finite" in refusal(gltf)
-
-
-def test_nan_in_an_attribute_that_only_other_engines_read(gltf, refusal):
-    gltf.show(gltf.primitive(TANGENT=[np.nan, 0, 0, 1]))
-    assert "TANGENT: accessors[1]: element 0 is not finite" in refusal(gltf)
+        if index in (attributes["NORMAL"], attributes["TEXCOORD_0"]):
+            assert "not finite on 1 vertex" in load(gltf).warnings[0]
+        else:
+            assert f"accessors[{index}]: element 0 is not finite" in refusal(gltf)
 
 
 def test_an_index_past_the_vertices(gltf, refusal):

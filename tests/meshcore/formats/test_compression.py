@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from meshcore.formats import readable_suffixes
 from tests.meshcore.formats import samples
 from tests.meshcore.formats.samples import corners, draco_gltf, meshopt_gltf
-from tests.support.gltf import data_uri
+from tests.support.gltf import COMPONENT_TYPES, data_uri
 from tests.support.rigs import CUBE, CUBE_INDICES
 
 
@@ -17,10 +18,7 @@ def without_extra(monkeypatch):
     """Call it once the test's file is built."""
 
     def remove():
-        for name in list(sys.modules):
-            if name.startswith("trimesh."):
-                monkeypatch.delitem(sys.modules, name)
-        for name in ("DracoPy", "meshopt", "trimesh"):
+        for name in ("DracoPy", "meshopt", "mapbox_earcut", "ufbx"):
             monkeypatch.setitem(sys.modules, name, None)
 
     return remove
@@ -72,15 +70,7 @@ def test_bad_meshopt(refusal, change, cause):
 
 
 @pytest.mark.parametrize(
-    "build",
-    [
-        draco_gltf,
-        meshopt_gltf,
-        samples.binary_stl,
-        lambda: samples.ply("ascii"),
-        lambda: samples.OBJ,
-    ],
-    ids=["draco", "meshopt", "stl", "ply", "obj"],
+    "build", [draco_gltf, meshopt_gltf, lambda: samples.rich_fbx().to_binary()]
 )
 def test_a_missing_extra_is_named(refusal, without_extra, build):
     content = build()
@@ -93,3 +83,29 @@ def test_an_uncompressed_fallback_needs_no_extra(load, without_extra):
     gltf["buffers"][1]["uri"] = data_uri(gltf.binary)
     without_extra()
     assert corners(load(gltf)) == CUBE[CUBE_INDICES.ravel()].tolist()
+
+
+def test_fbx_is_not_searched_for_without_the_extra(without_extra):
+    assert ".fbx" in readable_suffixes()
+    without_extra()
+    assert readable_suffixes() == (".glb", ".gltf", ".obj", ".ply", ".stl", ".vrm")
+
+
+def test_static_files_need_the_extra_only_for_concave_faces(load, without_extra):
+    without_extra()
+    for content in (samples.OBJ, samples.ply("ascii"), samples.binary_stl()):
+        assert load(content).warnings == ()
+    outline = "".join(f"v {x} {y} 0\n" for x, y in samples.ELL)
+    assert "needs mapbox_earcut" in load(f"{outline}f 1 2 3 4 5 6").warnings[0]
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2"])
+@pytest.mark.parametrize("is_normalized", [False, True])
+def test_quantised_draco_positions_are_scaled_by_their_accessor(load, dtype, is_normalized):
+    top = np.iinfo(dtype).max
+    # The decoder gives integer positions as floats, which is what this stream holds.
+    gltf = draco_gltf((CUBE + 0.5) * top)
+    gltf["accessors"][0] |= {"componentType": COMPONENT_TYPES[dtype], "normalized": is_normalized}
+    model = load(gltf)
+    assert_allclose(model.rest_bounds.size, 1 if is_normalized else top, rtol=1e-3)
+    assert model.faults == ()

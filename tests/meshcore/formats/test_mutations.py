@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import re
 import struct
 
 import numpy as np
@@ -63,6 +64,17 @@ def mutated_words(data, rng):
     return b"\n".join(b" ".join(words) for words in lines)
 
 
+def mutated_numbers(data, rng):
+    number = rng.choice(list(re.finditer(rb"-?\d+(\.\d+)?", data)))
+    return data[: number.start()] + rng.choice(WORDS) + data[number.end() :]
+
+
+ODD_OBJ = (
+    "".join(f"v {x} {y} 0 1 0 0\n" for x, y in samples.ELL)
+    + "vt 0 1\nvn 0 0 1\ng a\nf 1/1 2/1 3/1 \\\n4/1 5/1 6/1 # L\n"
+    + " f -1//1 -2//1 -3//1\nl 1 2 3\np 4\n"
+).encode()
+
 CASES = {
     "json": (mutated_json, samples.rich_gltf(), 800),
     "draco json": (mutated_json, samples.draco_gltf(), 200),
@@ -74,6 +86,12 @@ CASES = {
     "ply": (mutated_bytes, samples.ply("binary_little_endian"), 200),
     "triangle ply": (mutated_bytes, samples.ply("binary_big_endian", faces=[[0, 1, 2]] * 4), 200),
     "ascii stl": (mutated_words, samples.ASCII_STL.encode(), 100),
+    "odd obj": (mutated_bytes, ODD_OBJ, 300),
+    "odd ascii ply": (mutated_words, samples.odd_ply("ascii"), 300),
+    "odd ply": (mutated_bytes, samples.odd_ply("binary_little_endian"), 300),
+    "ascii stl bytes": (mutated_bytes, samples.ASCII_STL.encode(), 200),
+    "fbx": (mutated_bytes, samples.rich_fbx().to_binary(compress=False), 150),
+    "ascii fbx": (mutated_numbers, samples.rich_fbx().to_ascii(), 150),
     "stl": (mutated_bytes, samples.binary_stl(b"COLOR=abcd"), 100),
 }
 
@@ -88,7 +106,13 @@ def check_poses(model):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("mutate", "original", "count"), CASES.values(), ids=CASES)
+@pytest.mark.parametrize(
+    ("mutate", "original", "count"),
+    [
+        pytest.param(*case, id=name, marks=[pytest.mark.slow] * ("fbx" in name))
+        for name, case in CASES.items()
+    ],
+)
 def test_a_damaged_file_is_refused_or_usable(load, mutate, original, count):
     refused = 0
     for seed in range(count):

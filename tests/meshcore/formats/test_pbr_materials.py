@@ -94,7 +94,7 @@ def test_a_third_uv_set_is_a_warning(gltf, load):
     assert "more than two UV sets" in warning
 
 
-@pytest.mark.parametrize("second", [{}, {"TEXCOORD_1": TRIANGLE}], ids=["absent", "VEC3"])
+@pytest.mark.parametrize("second", [{}, {"TEXCOORD_1": [0.5]}], ids=["absent", "SCALAR"])
 def test_an_unusable_second_uv_set_costs_only_its_texture(gltf, load, second):
     infos = [{"index": gltf.texture(image_bytes()), "texCoord": n} for n in range(2)]
     attributes = {"TEXCOORD_0": UV_SETS["TEXCOORD_0"]} | second

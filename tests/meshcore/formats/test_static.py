@@ -97,9 +97,14 @@ def test_an_unreadable_material_library_is_a_warning(load, tmp_path, name, cause
         ("f 1 2 4", "there is no vertex 4; the file has 3"),
         ("f 0 1 2", "there is no vertex 0"),
         ("f -4 -2 -1", "there is no vertex -4"),
-        ("f 1/2 2/1 3/1", "there is no texture coordinate 2"),
-        ("f 1 2", "triangles need 3 corners"),
         ("f 1 2 x", "'x' is not an index"),
+        ("f 1 2 /1", "'/1' is not an index"),
+        ("f 1/1 2/1 -/1", "'-/1' is not an index"),
+        ("f 1 2 2.5", "'2.5' is not an index"),
+        ("v1 2 3", "'v1' needs a space"),
+        ("v 1 2 3 v 4 5 6", "'v' is not a number"),
+        ("v 1 2 1e39", "'1e39' is not a finite number"),
+        ("v 1 2 -1.#IND00", "'-1.#IND00' is not a finite number"),
         ("v 1 2", "a vertex needs 3 numbers"),
         ("v 1 2 nan", "'nan' is not a finite number"),
         ("v 1 2 three", "'three' is not a number"),
@@ -193,8 +198,17 @@ def test_each_stl_solid_is_a_part(load):
     assert [part.name for part in model.parts] == ["vertex normal test", "VERTEX NORMAL TEST"]
 
 
-def test_an_stl_facet_with_a_vertex_missing(refusal):
-    assert refusal(ASCII_STL.replace("vertex 1 0 0", "")).startswith("line 8: a facet needs 3")
+@pytest.mark.parametrize(
+    ("vertex", "cause"),
+    [
+        ("1 0", "a vertex needs 3 numbers"),
+        ("1 0 nan", "'nan' is not a finite"),
+        ("1 x 0", "'x' is not"),
+    ],
+)
+def test_a_bad_stl_vertex_is_named(refusal, vertex, cause):
+    text = f"{ASCII_STL}\n{ASCII_STL.replace('vertex 1 0 0', f'vertex {vertex}')}"
+    assert refusal(text).startswith(f"line 14: {cause}")
 
 
 def test_static_files_have_one_scene(load, refusal):

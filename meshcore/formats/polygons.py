@@ -1,0 +1,152 @@
+"""From polygons with data on each corner to triangles with data on each vertex."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshcore.arrays import Bools, Ints
+from meshcore.errors import ModelError
+from meshcore.formats import limits
+from meshcore.formats.extra import import_extra
+from meshcore.formats.messages import counted
+from meshcore.formats.source import Source
+
+_CORNERS_IN_CACHE = 32_768
+#: Welding stops once a round settles less than this share of the corners that are left.
+_LEAST_PROGRESS = 1 / 16
+
+
+def triangulate(
+    vertices: NDArray[Any], corners: Ints, sizes: Ints, source: Source
+) -> tuple[Ints, Ints]:
+    """Triangles that fill each polygon and keep its winding, in the polygons' order.
+
+    `corners` holds the vertex indices of all the polygons, end to end, and `sizes` how many each
+    has. Returns (T, 3) positions in `corners`, and (T,) the polygon of each triangle.
+    """
+    if (sizes == 3).all():
+        return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
+    if short_count := int((sizes < 3).sum()):
+        source.warn(f"Faces with fewer than 3 corners are left out: {short_count:,} of them.")
+    firsts = np.cumsum(sizes, dtype=np.intp) - sizes
+    kinds = [size for size in np.flatnonzero(np.bincount(sizes)).tolist() if size >= 3]
+    triangles: list[Ints] = [np.empty((0, 3), np.intp)]
+    polygons: list[Ints] = [np.empty(0, np.intp)]
+    for size in kinds:
+        members = np.flatnonzero(sizes == size)
+        step = max(_CORNERS_IN_CACHE // size, 1)
+        for first in range(0, len(members), step):
+            block = members[first : first + step]
+            filled, owners = _fill(vertices, corners, firsts[block], size, source)
+            triangles.append(filled)
+            polygons.append(block[owners])
+    if len(kinds) < 2:
+        return np.concatenate(triangles), np.concatenate(polygons)
+    order = np.argsort(np.concatenate(polygons), kind="stable")
+    return np.concatenate(triangles)[order], np.concatenate(polygons)[order]
+
+
+def weld(corners: Ints, columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
+    """Let corners share a vertex where they have the same index and equal rows in all `columns`.
+
+    Returns one corner for each new vertex, and the new vertex of each corner.
+    """
+    # In each round one corner of every vertex leads, and those that equal it join it.
+    leaders = np.arange(len(corners))
+    leader_of_vertex = np.empty(int(corners.max(initial=0)) + 1, np.intp)
+    pending, own = leaders.copy(), corners
+    chosen = []
+    while len(pending):
+        leader_of_vertex[own[::-1]] = pending[::-1]
+        candidates = leader_of_vertex[own]
+        is_equal = np.ones(len(pending), bool)
+        for column in columns:
+            rows = column if len(pending) == len(corners) else column.take(pending, axis=0)
+            for same in np.atleast_2d((rows == column.take(candidates, axis=0)).T):
+                is_equal &= same
+        is_leader = candidates == pending
+        is_equal |= is_leader  # NaN equals nothing, not even itself
+        leaders[pending[is_equal]] = candidates[is_equal]
+        new = pending[is_leader]
+        chosen.append(new[np.argsort(corners[new], kind="stable")])
+        pending, own = pending[~is_equal], own[~is_equal]
+        if is_equal.mean() < _LEAST_PROGRESS:
+            break
+    kept = np.concatenate([*chosen, pending])
+    numbers = np.empty(len(corners), np.intp)
+    numbers[kept] = np.arange(len(kept))
+    return kept, numbers[leaders]
+
+
+def groups_of(keys: Ints) -> list[Ints]:
+    """The indices of each set of equal keys, in the order that the keys first appear."""
+    if not len(keys) or (keys == keys[0]).all():
+        return [np.arange(len(keys))] if len(keys) else []
+    order = np.argsort(keys, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+    return sorted(groups, key=lambda group: group[0])
+
+
+def _fill(
+    vertices: NDArray[Any], corners: Ints, firsts: Ints, size: int, source: Source
+) -> tuple[Ints, Ints]:
+    """`triangulate`, for polygons of one size that begin at `firsts`."""
+    fan = np.column_stack((np.zeros(size - 2, np.intp), np.arange(1, size - 1), np.arange(2, size)))
+    triangles = (firsts[:, None] + fan.ravel()).reshape(len(firsts), -1, 3)
+    owners = np.repeat(np.arange(len(firsts)), size - 2)
+    if size == 3:
+        return triangles[:, 0], owners
+    points = vertices.take(corners[np.arange(size)[:, None] + firsts], axis=0)
+    spokes = np.array(points.transpose(2, 0, 1), np.float64, order="C")
+    spokes -= spokes[:, :1].copy()
+    normals, is_folded = _fan_normals(spokes)
+    folded = np.flatnonzero(is_folded)
+    if size == 4:
+        # A quadrilateral has only one other diagonal.
+        triangles[folded] = firsts[folded, None, None] + (fan + 1) % 4
+    elif len(folded):
+        is_kept = np.ones((len(firsts), size - 2), bool)
+        for polygon, ears in _clip_ears(spokes, normals, folded, source):
+            triangles[polygon, : len(ears)] = firsts[polygon] + ears
+            is_kept[polygon, len(ears) :] = False
+        return triangles[is_kept], owners[is_kept.ravel()]
+    return triangles.reshape(-1, 3), owners
+
+
+def _fan_normals(spokes: NDArray[Any]) -> tuple[NDArray[Any], Bools]:
+    """Each polygon's normal, (3, P), and whether a triangle of its fan faces against it.
+
+    `spokes` is (3, corners, P): the corners, measured from the first.
+    """
+    (a, b, c), (x, y, z) = spokes[:, 1:-1], spokes[:, 2:]
+    crosses = np.array((b * z - c * y, c * x - a * z, a * y - b * x))
+    normals = crosses.sum(axis=1)
+    return normals, (np.einsum("itp,ip->tp", crosses, normals) < 0).any(axis=0)
+
+
+def _clip_ears(
+    spokes: NDArray[Any], normals: NDArray[Any], polygons: Ints, source: Source
+) -> list[tuple[int, Ints]]:
+    size = spokes.shape[1]
+    source.budget.spend(limits.EAR_CLIPPING, size * size * len(polygons))
+    try:
+        earcut = import_extra("mapbox_earcut", "filling them properly")
+    except ModelError as cause:
+        source.warn(f"Concave faces are filled as fans, which spill over their edges; {cause}.")
+        return []
+    ends, results, lost = np.array([size], np.uint32), [], 0
+    for polygon in polygons.tolist():
+        # Seen along the axis nearest to its normal, and from the front, it runs anticlockwise.
+        axis = int(np.abs(normals[:, polygon]).argmax())
+        plane = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normals[axis, polygon] > 0 else -1]
+        outline = np.ascontiguousarray(spokes[plane, :, polygon].T)
+        ears = earcut.triangulate_float64(outline, ends).reshape(-1, 3)[: size - 2]
+        if len(ears):
+            results.append((polygon, ears))
+        else:
+            lost += 1
+    if lost:
+        source.warn(f"{counted(lost, 'face')} with no clear inside had to be filled as a fan.")
+    return results
