@@ -37,9 +37,10 @@ class FixesFile:
         self._changes: dict[tuple[str, str], dict[str, Values]] = {}
 
     def recorded(self, file: str) -> tuple[RecordedFix, ...]:
+        engines = self._entries.get(self._key(file), {}) if self._entries else {}
         return tuple(
             RecordedFix(engine, target, values)
-            for engine, targets in self._entries.get(self._key(file), {}).items()
+            for engine, targets in engines.items()
             for target, values in targets.items()
         )
 

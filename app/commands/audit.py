@@ -174,8 +174,6 @@ def _warn_of_gaps(args: argparse.Namespace, plan: Plan) -> None:
 def _outputs(args: argparse.Namespace, totals: Run, stack: ExitStack) -> list[Output]:
     """Files come first, so that a closed pipe costs none of them."""
     from app.reports.audit.json_report import JsonReport
-    from app.reports.audit.junit import JunitReport
-    from app.reports.audit.sarif import SarifReport
     from app.reports.audit.terminal import TerminalReport
 
     def spool() -> IO[bytes]:
@@ -187,8 +185,12 @@ def _outputs(args: argparse.Namespace, totals: Run, stack: ExitStack) -> list[Ou
 
         outputs.append(Page(totals, args.html, spool(), stack))
     if args.sarif:
+        from app.reports.audit.sarif import SarifReport
+
         outputs.append(SarifReport(totals, args.sarif, spool()))
     if args.junit:
+        from app.reports.audit.junit import JunitReport
+
         outputs.append(JunitReport(totals, args.junit, spool()))
     if args.json:
         outputs.append(JsonReport(totals, spool()))

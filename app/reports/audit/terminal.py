@@ -18,6 +18,8 @@ from meshcore.audit.engines import ENGINES
 
 _MOST_NOTES = 10
 _WIDEST_NAME = 48
+# Beyond both of these the report is a survey, in which each engine shows its worst fix only.
+_MOST_ENGINES_IN_FULL, _MOST_FIXES_IN_FULL = 2, 4
 
 
 class _FileLine(NamedTuple):
@@ -55,7 +57,7 @@ class TerminalReport:
         report = outcome.report
         share = max((e.finding.share for e in outcome.entries if e.status.vanishes), default=0.0)
         urgency = outcome.status.rank, -share
-        self._lines.append(_FileLine(urgency, report.file, self._summary(outcome)))
+        self._lines.append(_FileLine(urgency, report.file, _summary(outcome)))
         for section in self._sections:
             section.add(outcome)
         self._gaps.add(report.file, phrases.gaps(outcome))
@@ -77,42 +79,23 @@ class TerminalReport:
 
         self._print_lines(names)
         for section in self._sections if run.audited_count else ():
-            section.print(names)
+            section.print(names, is_survey=self._is_survey)
         self._print_notes("Not tested", self._gaps, names)
         if self._lacks_clips:
-            prose.paragraph("If their clips are in other files, name those with --clips.", indent=2)
+            prose.paragraph(
+                "If a character's clips are in other files, name those with --clips.", indent=2
+            )
         self._print_notes("Faults and warnings", self._notes, names)
         self._print_totals()
 
-    def _summary(self, outcome: Outcome) -> list[tuple[str, str]]:
-        report, statuses = outcome.report, outcome.statuses
-        pieces: list[tuple[str, str]] = []
-        for status in sorted(set(statuses.values()), key=lambda status: status.rank):
-            titles = [ENGINES[name].title for name in statuses if statuses[name] is status]
-            where = (
-                f"all {len(titles)} engines" if len(titles) == len(statuses) > 2 else listed(titles)
-            )
-            detail = (
-                ""
-                if len(statuses) == 1
-                else f" {'by' if status is Status.REFUSED else 'in'} {where}"
-            )
-            if status in (Status.UNREADABLE, Status.NO_MESHES):
-                detail = ""
-            if status.vanishes:
-                worst = max(
-                    e.finding.worst.overshoot for e in outcome.entries if e.status is status
-                )
-                detail += f" (up to {metres(worst)} outside)"
-            pieces += [("; " * bool(pieces), ""), (phrases.STATUS_WORDS[status], STYLES[status])]
-            pieces.append((detail, ""))
-        if outcome.is_incomplete and all(status.vanishes for status in statuses.values()):
-            pieces += [("; ", ""), ("partly not tested", "yellow")]
-        if report.clip_files:
-            pieces.append((f", with {counted(len(report.clip_files), 'clip file')}", "dim"))
-        elif outcome.status is Status.NO_MESHES and report.clip_names:
-            pieces.append((f", only {counted(len(report.clip_names), 'clip')} for --clips", "dim"))
-        return pieces
+    @property
+    def _is_survey(self) -> bool:
+        """Never with `--accept`, since every fix that it records must be applied."""
+        return (
+            len(self._sections) > _MOST_ENGINES_IN_FULL
+            and sum(section.fix_count for section in self._sections) > _MOST_FIXES_IN_FULL
+            and not self._run.plan.accepts
+        )
 
     def _print_lines(self, names: dict[str, str]) -> None:
         widths = {line.file: cell_len(printable(names[line.file])) for line in self._lines}
@@ -151,7 +134,7 @@ class TerminalReport:
             sentences.append("Once a fix is in your project, record it with --accept.")
         if any(set(+counts) - {Status.COVERED} for counts in run.findings_in.values()):
             sentences.append(phrases.COVERAGE)
-        if any(section.has_cut_fixes for section in self._sections):
+        if self._is_survey:
             sentences.append(
                 "Audit one engine at a time to see all its meshes, fixes and assumptions."
             )
@@ -163,3 +146,33 @@ class TerminalReport:
             )
         if self._written:
             prose.paragraph(f"Wrote {listed([short_path(path) for path in self._written])}")
+
+
+def _summary(outcome: Outcome) -> list[tuple[str, str]]:
+    """A file's line, as (text, style) pieces."""
+    report, statuses = outcome.report, set(outcome.statuses.values())
+    pieces: list[tuple[str, str]] = []
+    for status in sorted(statuses, key=lambda status: status.rank):
+        pieces += [("; " * bool(pieces), ""), (phrases.STATUS_WORDS[status], STYLES[status])]
+        pieces.append((_where(outcome, status), ""))
+        if status.vanishes:
+            findings = (entry.finding for entry in outcome.entries if entry.status is status)
+            worst = max(finding.worst.overshoot for finding in findings)
+            pieces.append((f" (up to {metres(worst)} outside)", ""))
+    if outcome.is_incomplete and all(status.vanishes for status in statuses):
+        pieces += [("; ", ""), ("partly not tested", "yellow")]
+    if report.clip_files:
+        pieces.append((f", with {counted(len(report.clip_files), 'clip file')}", "dim"))
+    elif outcome.status is Status.NO_MESHES and report.clip_names:
+        pieces.append((f", only {counted(len(report.clip_names), 'clip')} for --clips", "dim"))
+    return pieces
+
+
+def _where(outcome: Outcome, status: Status) -> str:
+    """The engines in which a file has this status, where that needs saying."""
+    statuses = outcome.statuses
+    if len(statuses) == 1 or status in (Status.UNREADABLE, Status.NO_MESHES):
+        return ""
+    titles = [ENGINES[name].title for name in statuses if statuses[name] is status]
+    engines = f"all {len(titles)} engines" if len(titles) == len(statuses) > 2 else listed(titles)
+    return f" by {engines}" if status is Status.REFUSED else f" in {engines}"

@@ -21,8 +21,6 @@ STYLES = {
     Status.NO_MESHES: "dim",
 }
 
-# With more engines than this, the report is a survey, and each engine shows its worst fix only.
-_MOST_ENGINES_IN_FULL = 2
 _MOST_FIXES = 20
 _MOST_MESHES_PER_FIX = 5
 _MOST_NAMES = 4
@@ -38,20 +36,21 @@ class _Group:
     #: Its place among the fixes of its file.
     rank: int
 
+    @property
+    def urgency(self) -> tuple[bool, int, float]:
+        """An outgrown fix comes first: it is what has turned a green build red."""
+        worst = self.entries[0]
+        return worst.status is not Status.OUTGROWN, self.rank, -worst.finding.share
+
 
 class EngineSection:
     def __init__(self, run: Run, engine: Engine, prose: Prose) -> None:
         self._run, self._engine, self._prose = run, engine, prose
-        self._is_survey = len(run.engines) > _MOST_ENGINES_IN_FULL
         self._groups: list[_Group] = []
-        self._fix_count = self._file_count = 0
+        self.fix_count = self._file_count = 0
         self._suits_plugin = False
         #: The first few meshes that need nothing done, by status.
         self._settled: defaultdict[Status, list[tuple[str, str]]] = defaultdict(list)
-
-    @property
-    def has_cut_fixes(self) -> bool:
-        return self._is_survey and bool(self._groups)
 
     def add(self, outcome: Outcome) -> None:
         report, by_target = outcome.report, defaultdict(list)
@@ -64,25 +63,23 @@ class EngineSection:
         for rank, entries in enumerate(by_target.values()):
             command = view_command(self._run.plan, report, entries[0], is_short=True)
             self._groups.append(_Group(report.file, entries, command, rank))
-        self._fix_count += len(by_target)
+        self.fix_count += len(by_target)
         self._file_count += bool(by_target)
         # One file gets all its fixes. In a library, each file's worst comes before any second.
         if self._file_count > 1:
-            self._groups.sort(key=lambda group: (group.rank, -group.entries[0].finding.share))
+            self._groups.sort(key=lambda group: group.urgency)
             del self._groups[_MOST_FIXES:]
 
-    def print(self, names: Mapping[str, str]) -> None:
-        """`names` are the short names of files."""
+    def print(self, names: Mapping[str, str], *, is_survey: bool) -> None:
+        """`names` are the short names of files. A survey shows only the worst fix."""
         prose, engine = self._prose, self._engine
         verdict, status = phrases.engine_verdict(self._run, engine)
-        mark = " (not checked against the running engine)" * (
-            self._is_survey and not engine.was_run
-        )
+        mark = " (not checked against the running engine)" * (is_survey and not engine.was_run)
         prose.gap()
         prose.line((f"{engine.title}: ", "bold"), (verdict, STYLES[status]), (mark, "dim"))
         if engine.caveat and self._groups:
             prose.paragraph(engine.caveat, "yellow", indent=2)
-        if not self._is_survey:
+        if not is_survey:
             self._print_in_full(names)
         elif self._groups:
             self._print_survey(names)
@@ -116,7 +113,7 @@ class EngineSection:
             prose.line((f"See it: {group.view_command}", "dim"), indent=4)
         if self._groups:
             prose.gap()
-        if more := self._fix_count - len(self._groups):
+        if more := self.fix_count - len(self._groups):
             prose.paragraph(
                 f"And {more:,} more. Audit a file alone for all its fixes. {MORE}", indent=2
             )
@@ -131,11 +128,15 @@ class EngineSection:
         prose.paragraph(f"Assumes {engine.assumes} {phrases.evidence(engine)}", "dim", indent=2)
 
     def _print_survey(self, names: Mapping[str, str]) -> None:
-        prose, group = self._prose, self._groups[0]
+        prose, group = self._prose, min(self._groups, key=lambda group: group.urgency)
         fix = group.entries[0].finding.fix
         entries = [(each.file, entry) for each in self._groups for entry in each.entries]
-        others = [self._label(file, entry.finding.name, names) for file, entry in entries[1:]]
-        is_brief = 0 < len(others) <= 2 and self._fix_count == len(self._groups)
+        others = [
+            self._label(file, entry.finding.name, names)
+            for file, entry in entries
+            if entry is not group.entries[0]
+        ]
+        is_brief = 0 < len(others) <= 2 and self.fix_count == len(self._groups)
         self._print_mesh(group.file, group.entries[0], names, f"; also {listed(others)}" * is_brief)
         if self._suits_plugin:
             command = PLUGINS[self._engine.name].commands[0]
@@ -143,8 +144,8 @@ class EngineSection:
         # Where the plug-in is on offer, only a one-line fix earns its room.
         if not self._suits_plugin or len(fix.code.splitlines()) == 1:
             lead = "Or set bounds by hand. " * self._suits_plugin
-            if self._fix_count > 1:
-                lead += f"This is the first of {self._fix_count:,} fixes. "
+            if self.fix_count > 1:
+                lead += f"This is the first of {self.fix_count:,} fixes. "
             prose.paragraph(lead + fix.instructions, indent=4)
             prose.code(fix.code, indent=6)
         prose.line((f"See it: {group.view_command}", "dim"), indent=4)

@@ -14,6 +14,7 @@ from tests.support.characters import character, clip_file, save
 from tests.support.gltf import Gltf
 
 ODD_WORDS = [
+    *("24:2", "1.10", "1e-05", "1kb", "--clip", "./-x.glb", "it\u2019s", "a,b", "@a", "%1"),
     "",
     "a b",
     "it's",
@@ -77,6 +78,15 @@ def test_six_engines_on_the_bundled_model_fit_on_a_tall_screen(audit):
     assert max(map(len, lines)) <= 100
     assert audit.out.count("See it: cullproof view") == 6
     assert audit.out.count("not checked against the running engine") == 3
+
+
+def test_a_build_with_many_engines_is_shown_its_one_outgrown_fix_in_full(audit):
+    words = character("hero.glb", run=5), "--engine", "threejs,godot,bevy"
+    audit(*words, "--accept")
+    character("hero.glb", run=9)
+    assert audit(*words) == 1
+    assert "outside its recorded fix" in audit.out
+    assert "boundingSphere" in audit.out
 
 
 def test_it_says_when_all_is_safe(audit):
@@ -144,9 +154,10 @@ def test_the_view_command_opens_the_same_finding_with_the_same_fix(audit):
     )
 
 
-@pytest.mark.parametrize("shell", [*filter(shutil.which, ["sh", "bash", "zsh", "fish"])])
-def test_a_real_shell_reads_each_word_back(shell):
-    command = command_line(["printf", "%s\\0", *ODD_WORDS], "posix")
+@pytest.mark.parametrize("shell", [*filter(shutil.which, ["sh", "bash", "zsh", "fish", "pwsh"])])
+def test_each_installed_shell_reads_every_word_back(shell):
+    dialect = "powershell" if shell == "pwsh" else "posix"
+    command = command_line(["printf", "%s\\0", *ODD_WORDS], dialect)
     printed = subprocess.run([shell, "-c", command], capture_output=True, check=True).stdout
     assert printed.decode().split("\0")[:-1] == ODD_WORDS
 
