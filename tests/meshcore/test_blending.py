@@ -103,7 +103,7 @@ def test_a_pose_is_the_same_to_the_last_bit_in_any_batch(seed, joint_count, targ
 @pytest.mark.parametrize("first", RESULTS)
 def test_results_do_not_depend_on_the_order_they_are_asked_in(first):
     model = rigs.random_model(1)
-    request = some_request(model, 1, 4000)  # several blocks
+    request = some_request(model, 1, 12_000)  # several blocks
     poses, expected = model.poses(*request), model.poses(*columns_of(request, slice(-9, None)))
     getattr(poses, first)
     for name in reversed(RESULTS):

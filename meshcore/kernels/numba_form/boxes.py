@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from meshcore.arrays import Floats, Ints
 from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, step, writes
 
-# Writing all twelve rows at once is three times slower if the capacity is a power of two, since
-# they then compete for the same cache lines. So a few matrices are written three rows at a time.
+# Writing all twelve rows at once is quickest, unless the capacity is a multiple of this: they then
+# compete for the same cache lines, and it is better to write a few matrices three rows at a time.
+_CLASHING_CAPACITY = 256
 _MATRICES_PER_STEP = 16
 _BOXES_IN_CACHE = 512
 _NONE_LISTED = np.empty(0, np.intp)
@@ -79,6 +80,13 @@ def _store_transforms(matrices: Any, rows: Any, first: int, count: int, listed: 
     if matrices.shape != (count, 4, 4) or rows.shape[:2] != (4, 3):
         raise ValueError("there must be one value per slot")
     _check_slots(first, count, listed, rows.shape[2])
+    if not len(listed) and rows.shape[2] % _CLASHING_CAPACITY:
+        run = rows[:, :, first:]
+        for n in range(count):
+            for i in range(4):
+                for j in range(3):
+                    run[i, j, n] = matrices[n, i, j]
+        return
     for start in range(0, count, _MATRICES_PER_STEP):
         for i in range(4):
             for n in range(start, min(start + _MATRICES_PER_STEP, count)):

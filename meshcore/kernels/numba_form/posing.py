@@ -336,8 +336,9 @@ def palette(rows: Any, first: int, stop: int, positions: Any, offsets: Any, out:
     """Each of `offsets`, followed by a matrix among those from `first` to `stop` of each row."""
     if offsets.shape != (len(positions), 4, 4):
         raise ValueError("there must be one offset matrix per position")
+    flat, written = offsets.ravel(), out.ravel()
     for n in range(len(rows)):
-        row = rows[n]
+        row, result = rows[n], written[12 * len(positions) * n :]
         for k in range(len(positions)):
             if not 0 <= 12 * positions[k] < stop - first:
                 raise IndexError("a node index is out of range")
@@ -345,6 +346,6 @@ def palette(rows: Any, first: int, stop: int, positions: Any, offsets: Any, out:
             a, b, c = _vector(row, at), _vector(row, at + 3), _vector(row, at + 6)
             move = _vector(row, at + 9)
             for i in range(4):
-                turned = _times((offsets[k, i, 0], offsets[k, i, 1], offsets[k, i, 2]), a, b, c)
-                moved = _add(turned, move, offsets[k, i, 3])
-                out[n, k, i, 0], out[n, k, i, 1], out[n, k, i, 2] = moved
+                at = np.uint32(16 * k + 4 * i)
+                moved = _add(_times(_vector(flat, at), a, b, c), move, flat[at + 3])
+                _put(result, np.uint32(12 * k + 3 * i), moved)

@@ -34,7 +34,7 @@ class PartBounder:
     def part_boxes(self, state: Floats, matrices: Floats) -> Floats:
         """(parts, 6, N): each part's box in model space."""
         table = self._table
-        local, frames = morphed_boxes(table, state), matrices.take(table.positions, axis=0)
+        local, frames = morphed_boxes(table, state), matrices[table.positions]
         center = np.einsum("bin,bijn->bjn", local[:, :3], frames[:, :3])
         center += frames[:, 3]
         half = np.einsum("bin,bijn->bjn", local[:, 3:], np.abs(frames, out=frames)[:, :3])

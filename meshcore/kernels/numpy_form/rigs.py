@@ -20,7 +20,7 @@ from meshcore.kernels.rig_tables import (
     RigTables,
 )
 
-_NODES_IN_CACHE = 16_384
+_NODES_PER_BLOCK = 49_152  # which keeps the temporaries to some tens of megabytes
 _NODES_IN_SMALL_BATCH = 1024
 
 
@@ -31,7 +31,7 @@ def _keep_freed_memory() -> None:
     Faulting them in again takes three times as long as the posing. glibc keeps up to twice the
     largest block that it has seen freed (M_MMAP_THRESHOLD in `man mallopt`), so free a large one.
     """
-    np.empty(16 << 20, np.uint8)
+    np.empty(30 << 20, np.uint8)
 
 
 class Layout:
@@ -40,7 +40,7 @@ class Layout:
     def __init__(self, tables: RigTables) -> None:
         self._tables, self._skeleton = tables, tables.skeleton
         self._node_count = len(self._skeleton.parents)
-        self._block_size = max(_NODES_IN_CACHE // max(self._node_count, tables.part_count, 1), 16)
+        self._block_size = max(_NODES_PER_BLOCK // max(self._node_count, tables.part_count, 1), 16)
         self.ends = tables.result_ends()
         self._levels = [
             (slice(first, stop), self._skeleton.parents[first:stop])
@@ -62,11 +62,11 @@ class Layout:
             out[:state_end] = state
             if stage < MATRICES:
                 continue
+            matrices = self._matrices_in(out)
             if done < MATRICES:
-                matrices = self._matrices(state, own.pinned)
+                self._write_matrices(state, own.pinned, matrices)
             else:
-                matrices = self._matrices_in(known[:, block]).copy()
-            out[state_end:matrices_end] = matrices.reshape(-1, own.size)
+                matrices[:] = self._matrices_in(known[:, block])
             if stage == BOXES:
                 parts = self._bounder.part_boxes(state, matrices)
                 out[matrices_end:-6] = parts.reshape(-1, own.size)
@@ -88,6 +88,7 @@ class Layout:
         return PartBounder(self._tables.box_table())
 
     def _matrices_in(self, results: Floats) -> Floats:
+        """A (nodes, 4, 3, N) view."""
         rows = results[self.ends[STATE] : self.ends[MATRICES]]
         return rows.reshape(self._node_count, 4, 3, results.shape[1])
 
@@ -103,10 +104,12 @@ class Layout:
                 state[:, columns] = self._blended(state.take(columns, axis=1), layer[:, columns])
         return state
 
-    def _matrices(self, state: Floats, pinned: tuple[Ints, Floats] | None) -> Floats:
+    def _write_matrices(
+        self, state: Floats, pinned: tuple[Ints, Floats] | None, matrices: Floats
+    ) -> None:
         nodes, sheared = self._node_count, self._skeleton.sheared
         trs = state[: TRS_WIDTH * nodes].reshape(TRS_WIDTH, nodes, state.shape[1])
-        local, matrices = np.empty((2, nodes, 4, 3, state.shape[1]))
+        local = np.empty((nodes, 4, 3, state.shape[1]))
         linear = local[:, :3]
         rotation_rows(trs[3:7], linear.transpose(1, 2, 0, 3))
         linear *= trs[7:].transpose(1, 0, 2)[:, :, None]
@@ -116,7 +119,7 @@ class Layout:
 
         for level, parent_positions in self._levels:
             if level.start:
-                parents, out = matrices.take(parent_positions, axis=0), matrices[level]
+                parents, out = matrices[parent_positions], matrices[level]
                 moves = np.einsum("kimn,kmjn->kijn", local[level], parents[:, :3], out=out)[:, 3]
                 moves += parents[:, 3]
             else:
@@ -124,7 +127,6 @@ class Layout:
             if pinned:
                 here = slice(*pinned[0].searchsorted((level.start, level.stop)))
                 matrices[pinned[0][here]] = pinned[1][here]
-        return matrices
 
     def _sample(self, clips: Ints, times: Floats) -> Floats:
         distinct = set(clips.tolist())

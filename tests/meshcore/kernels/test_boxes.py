@@ -53,10 +53,13 @@ def test_a_slice_may_have_a_step():
     assert cull_boxes(np.ones((6, 7)), np.ones((7, 6)), slice(5, 0, -2)).tolist() == [5, 3, 1]
 
 
-def test_a_number_is_the_first_slot():
-    rows = np.zeros((4, 3, 5))
-    store_transforms(np.tile(np.eye(4), (2, 1, 1)), rows, 2)
-    assert rows[0, 0].tolist() == [0, 0, 1, 1, 0]
+@pytest.mark.parametrize("capacity", [50, 512])
+def test_a_number_is_the_first_slot(capacity):
+    rows, matrices = np.zeros((4, 3, capacity)), some_matrices(np.random.default_rng(0), 41)
+    store_transforms(matrices, rows, 2)
+    assert_array_equal(rows[..., 2:43], matrices[..., :3].transpose(1, 2, 0))
+    assert not rows[..., :2].any()
+    assert not rows[..., 43:].any()
 
 
 @settings(max_examples=40)
