@@ -1,5 +1,6 @@
 """Godot 4: one box per bone, merged at each pose. Morphs and unweighted vertices leave it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,12 +18,10 @@ from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.rounding import GODOT_WEIGHT_ROUNDING
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import Model
-from meshcore.parts.part import Influences, Part, Skin
+from meshcore.parts.part import Influences, Part, Primitive, Skin
 
 _LARGEST_MARGIN = 16384.0
 _MOST_INFLUENCES = 8
-# A smaller weight does not put its vertex into the box of its bone.
-_LEAST_WEIGHT = 1e-5
 _KEPT = "Copies of a scene that is saved with it keep it."
 # A bind matrix that takes every vertex to its joint's origin.
 _TO_ORIGIN = np.diag((0.0, 0.0, 0.0, 1.0))
@@ -35,11 +34,24 @@ class _WithRemainder(Influences):
 class Godot(Engine):
     name, title = "godot", "Godot"
     rule = "One box per bone, without morphs; with no skin, a box around each morph target alone."
-    assumes = "Godot 4.6 and its default import settings."
+    assumes = (
+        "Godot 4.6 and its default import. With the Compatibility renderer, animated copies also "
+        "need a mesh each, which the add-on gives them."
+    )
     was_run = True
     refused_extensions = OPTIMISER_EXTENSIONS
     influence_counts = (_MOST_INFLUENCES,)
     volume, value_names = "box", ("position", "size")
+
+    def warnings(self, model: Model) -> Iterator[str]:
+        skins: dict[Primitive, Skin] = {}
+        for part in model.parts:
+            if part.skin and skins.setdefault(part.primitive, part.skin) is not part.skin:
+                yield (
+                    f"The mesh of {part.name!r} is used with several skins. Godot's Compatibility "
+                    "renderer culls them all by one's box, unless the add-on is enabled."
+                )
+                return
 
     def imported(self, model: Model) -> Model:
         """A vertex whose weights do not add up to 1 is drawn toward its skeleton's origin."""
@@ -164,7 +176,7 @@ def _bound(part: Part) -> Bools:
         weights = _weights(part.influences)
     is_used = np.zeros((len(weights), 1), bool)
     is_used[used_vertices(part)] = True
-    return (weights > _LEAST_WEIGHT) & is_used
+    return (weights > 0) & is_used
 
 
 def _morphed_box(part: Part) -> Bounds:
