@@ -2,17 +2,23 @@
 
 from meshcore.bounds.bodies import Box, Capsule, Sphere
 from meshcore.model.fitting import fit_bodies
+from renderer.api.handles import Crowd, Thing
+from renderer.api.scene import Scene
+from renderer.api.visibility import Visibility
 from renderer.camera import Camera
-from renderer.culling.explanation import Explanation, Verdict
-from renderer.culling.visibility import Visibility
+from renderer.culling.explanation import Explanation
+from renderer.culling.levels import LevelChoice
+from renderer.culling.verdicts import Verdict
 from renderer.gpu.context import OpenGLUnavailableError
 from renderer.gpu.programs import ShaderError
+from renderer.lights import Sun
 from renderer.overlay import Overlay
-from renderer.renderer import FrameStats, Renderer
-from renderer.scene.handles import Crowd, Thing
-from renderer.scene.look import Displacement
-from renderer.scene.scene import Scene
+from renderer.passes.feedback import MeasuredDisplacement
+from renderer.renderer import Renderer
+from renderer.scene.appearance import Displacement
+from renderer.scene.lod import Lod
 from renderer.scene.sources import Bodies, BoundsSource, Fixed, Leader, Live, WholeClip
+from renderer.stats import FrameStats
 from renderer.verify.check import verify_model, verify_scene
 from renderer.verify.report import FalseCull, VerifyReport
 
@@ -29,13 +35,17 @@ __all__ = [
     "Fixed",
     "FrameStats",
     "Leader",
+    "LevelChoice",
     "Live",
+    "Lod",
+    "MeasuredDisplacement",
     "OpenGLUnavailableError",
     "Overlay",
     "Renderer",
     "Scene",
     "ShaderError",
     "Sphere",
+    "Sun",
     "Thing",
     "Verdict",
     "VerifyReport",

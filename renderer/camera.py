@@ -14,7 +14,7 @@ from meshcore import Frustum
 from meshcore.arrays import Floats, as_numbers, finite_array, finite_number, frozen
 from meshcore.geometry.frustum import clip_planes
 from meshcore.geometry.projections import require_row_vectors
-from meshcore.geometry.rounding import GPU_DRIFT
+from meshcore.geometry.rounding import DEPTH_CLIP_ROUNDING, GPU_DRIFT
 from meshcore.geometry.transforms import checked_transform
 from meshcore.geometry.views import eye_and_determinant, is_orthonormal, look_at
 
@@ -29,6 +29,8 @@ class _Lens(NamedTuple):
     is_orthographic: bool
     #: Whether the GPU's rounding can move a vertex by a noticeable part of a pixel.
     shows_drift: bool
+    #: At least how much farther a corner of the view is than the middle at the same depth.
+    corner_ratio: float
 
 
 class Camera:
@@ -180,16 +182,25 @@ class Camera:
     def _frustum_of(self, view_projection: Floats) -> Frustum:
         """The GPU misplaces a vertex by a share of its distance from the eye.
 
-        In an ordinary perspective view that is far less than a pixel. In an orthographic or a
-        telephoto one it need not be, so there the planes lean outward by as much.
+        Across the near or far plane, that can bring a whole wall into view, so both are moved out.
+        Sideways it is far less than a pixel in an ordinary perspective view. In an orthographic or
+        a telephoto one it need not be, so there the side planes lean outward by as much.
         """
-        planes = clip_planes(view_projection)
-        if not self._lens.shows_drift:
+        planes, lens = [list(plane) for plane in clip_planes(view_projection)], self._lens
+        x, y, z = self._eye.tolist()
+        near, far = (a * x + b * y + c * z + d if a or b or c else 0.0 for a, b, c, d in planes[4:])
+        reaches = abs(near) * lens.corner_ratio, abs(far) * lens.corner_ratio
+        if lens.is_orthographic:  # its depths all share the precision of the largest
+            width = math.hypot(*(1 / np.linalg.norm(view_projection[:3, :2], axis=0)))
+            reaches = (max(reaches) + width * lens.corner_ratio,) * 2
+        planes[4][3] += DEPTH_CLIP_ROUNDING * reaches[0]
+        planes[5][3] += DEPTH_CLIP_ROUNDING * reaches[1]
+        if not lens.shows_drift:
             return Frustum(planes)
-        forward, near = -self.axes[2], planes[4]
-        reach_behind = max(float(self._eye.dot(near[:3])) + near[3], 0.0)
-        distance = [*forward.tolist(), 2 * reach_behind - float(forward.dot(self._eye))]
-        return Frustum(np.array(planes) + GPU_DRIFT * np.array(distance))
+        forward, leaning = -self.axes[2], np.array(planes)
+        distance = [*forward.tolist(), 2 * max(near, 0.0) - float(forward.dot(self._eye))]
+        leaning[:4] += GPU_DRIFT * np.array(distance)
+        return Frustum(leaning)
 
     def _clip_from_eye(self) -> Floats:
         """(4, 4): to clip space from offsets to the eye, which stay exact far from the origin."""
@@ -224,6 +235,11 @@ def is_orthographic(camera: Camera) -> bool:
     return camera._lens.is_orthographic
 
 
+def far_clip_plane(camera: Camera) -> tuple[float, ...]:
+    """The far plane itself, which `frustum` pads, for positions relative to the eye."""
+    return tuple(clip_planes(camera._clip_from_eye())[5])
+
+
 @lru_cache(maxsize=64)
 def _lens(projection: bytes) -> _Lens:
     matrix = np.frombuffer(projection).reshape(4, 4)
@@ -231,7 +247,13 @@ def _lens(projection: bytes) -> _Lens:
         raise ValueError("projection is singular: it flattens the world and shows nothing")
     require_row_vectors(matrix.tolist(), "projection")
     shows_drift = GPU_DRIFT * np.abs(matrix[:3, :2]).max() >= _UNNOTICED * abs(matrix[2, 3])
-    return _Lens(matrix, bool(determinant < 0), not matrix[:3, 3].any(), bool(shows_drift))
+    is_parallel = not matrix[:3, 3].any()
+    zoom = np.linalg.norm(matrix[:2, :2], axis=0)
+    if is_parallel or not zoom.all():
+        corner_ratio = 1 + float(np.abs(matrix[3, :2]).max())
+    else:
+        corner_ratio = math.hypot(1, *((abs(matrix[2, 3]) + np.abs(matrix[2, :2])) / zoom))
+    return _Lens(matrix, bool(determinant < 0), is_parallel, bool(shows_drift), corner_ratio)
 
 
 @lru_cache(maxsize=64)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager
 from time import perf_counter
 from typing import Any, Self
 
@@ -11,41 +11,31 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Bools, Floats, Ints, finite_array, frozen
+from meshcore.arrays import Bools, Floats, finite_array, frozen
+from renderer.api.access import locate, part_index, state_of
+from renderer.api.handles import Thing, require_thing
+from renderer.api.scene import Scene
+from renderer.api.settings import optional
 from renderer.camera import Camera
-from renderer.culling import stage
-from renderer.culling.visibility import Visibility
-from renderer.draws import Draw, culled_draws, list_draws
-from renderer.gpu import feedback
+from renderer.culling.cull import cull as cull_view
+from renderer.culling.view import View, checked_size, require_camera
+from renderer.frame.prepare import prepare
 from renderer.gpu.context import create_headless_context, release_headless_context
 from renderer.gpu.current import other_context_set_aside
 from renderer.gpu.device import Device
-from renderer.gpu.feedback import MeasuredDisplacement
-from renderer.gpu.overlay_painter import paint_grid, paint_lines
-from renderer.gpu.painter import Tally
+from renderer.gpu.painter import Counters
 from renderer.overlay import Overlay
-from renderer.scene.handles import Thing, require_thing
-from renderer.scene.scene import Scene
-from renderer.scene.settings import optional
+from renderer.passes import feedback
+from renderer.passes.color import ColorPasses
+from renderer.passes.destination import Destination, callers_framebuffer, own_picture, viewport_size
+from renderer.passes.feedback import MeasuredDisplacement
+from renderer.passes.ids import draw_ids
+from renderer.passes.lighting import sunlight
+from renderer.passes.overlay import draw_grid, draw_lines
+from renderer.queue.instances import every_piece, kept_pieces
+from renderer.stats import FrameStats, frame_stats
 
 _DEFAULT_SIZE = (640, 360)
-
-
-@dataclass(frozen=True)
-class FrameStats:
-    #: Objects, counting each instance of a crowd.
-    drawn: int
-    culled: int
-    draw_calls: int
-    triangles: int
-    #: Mesh and texture data. It is 0 when no mesh in view is new or has changed.
-    bytes_uploaded: int
-    #: Instance matrices and poses, which are sent for what is drawn in every frame.
-    bytes_streamed: int
-    #: CPU seconds in each stage: "bounds" (posing included), "cull" and "draw".
-    seconds: dict[str, float] = field(compare=False)
-    #: The cull that this frame drew, to ask `explain`.
-    visibility: Visibility = field(compare=False, repr=False)
 
 
 class Renderer:
@@ -70,7 +60,7 @@ class Renderer:
         if not isinstance(samples, int | np.integer) or samples < 0:
             raise ValueError(f"samples must be a whole number, 0 or more, not {samples!r}")
         self._background = (*finite_array(background, "background", (3,)).tolist(), 1.0)
-        self._size = None if size is None else stage.checked_size(size, "size")
+        self._size = None if size is None else checked_size(size, "size")
         self._owns_context = False
         self._device = Device(ctx, int(samples))
         if size is not None:
@@ -91,15 +81,18 @@ class Renderer:
 
     @property
     def ctx(self) -> moderngl.Context:
+        """The moderngl context that it draws in."""
         ctx: moderngl.Context = self._device.ctx
         return ctx
 
     @property
     def size(self) -> tuple[int, int]:
+        """The (width, height) of its own picture, in pixels."""
         return self._size or self._device.bound_size() or _DEFAULT_SIZE
 
     def resize(self, size: tuple[int, int]) -> None:
-        checked, limit = stage.checked_size(size, "size"), self._device.largest_side
+        """Draw off screen from now on, at this (width, height) in pixels."""
+        checked, limit = checked_size(size, "size"), self._device.largest_side
         if max(checked) > limit:
             raise ValueError(f"size {size} is above this GPU's limit, {limit} a side")
         with self._device.active():
@@ -114,40 +107,37 @@ class Renderer:
         overlay: Overlay | None = None,
         cull_camera: Camera | None = None,
         show_culled: bool = False,
+        into: moderngl.Framebuffer | None = None,
     ) -> FrameStats:
-        """Draw one frame. `cull=False` skips the frustum, but not hiding or draw distances.
+        """Draw one frame. `cull=False` skips the frustum, but not hiding, distances or levels.
+
+        With `into`, it is drawn over whatever is in that framebuffer's viewport, and tests and
+        writes its depth. 8-bit colour gets sRGB, float colour gets linear, and depth alone is fine.
 
         To watch culling from outside, cull for another `cull_camera`, and `show_culled` objects as
         red wireframe.
         """
-        overlay = optional(overlay, Overlay, "overlay") or Overlay()
-        with self._device.active() as painter:
-            size = self.size
-            result = self._cull(scene, cull_camera or camera, cull)  # snapshot, pose, bounds, cull
-            start, world, tally = perf_counter(), scene._world, Tally()
-            opaque, blended = list_draws(world, result, stage.require_camera(camera))
-            with self._device.drawing("picture", size, self._background) as target:
-                painter.paint(opaque, camera, size, tally)  # upload what changed, draw
-                paint_grid(painter, overlay.grid, camera, size)
-                painter.paint(blended, camera, size, tally)
-                if show_culled:
-                    painter.paint(culled_draws(world, result, camera), camera, size, Tally())
-                paint_lines(painter, overlay.lines, camera, size)
-            if self._size is None and self._device.bound_size():
-                self._device.present(target)
+        state, device, counters = state_of(scene), self._device, Counters()
+        overlay, camera = optional(overlay, Overlay, "overlay") or Overlay(), require_camera(camera)
+        with device.active() as painter:
+            size = self.size if into is None else viewport_size(device, into)
+            view = View(cull_camera or camera, size)
 
-        visibility = Visibility(world, result)
-        seconds = {"bounds": result.bounds_seconds, "cull": result.cull_seconds}
-        return FrameStats(
-            visibility.visible_count,
-            visibility.culled_count,
-            tally.draw_calls,
-            tally.triangles,
-            tally.bytes_uploaded,
-            tally.bytes_streamed,
-            seconds | {"draw": perf_counter() - start},
-            visibility,
-        )
+            frame = prepare(state.world)
+            culled = cull_view(frame, view, uses_frustum=cull)
+            start, kept = perf_counter(), kept_pieces(culled, state.records)
+            lighting = sunlight(state.sun)
+            with self._destination(into, size) as destination:
+                passes = ColorPasses(painter, kept, camera, destination, lighting, counters)
+                passes.opaque()
+                draw_grid(painter, overlay.grid, camera, destination)
+                passes.blended()
+                if show_culled:
+                    passes.culled_as_wireframe(culled)
+                draw_lines(painter, overlay.lines, camera, destination)
+            if into is None and self._size is None and device.bound_size():
+                device.present(device.picture(size))
+        return frame_stats(state, culled, counters, perf_counter() - start)
 
     @property
     def texture(self) -> moderngl.Texture:
@@ -162,17 +152,19 @@ class Renderer:
 
     def coverage(self, scene: Scene, camera: Camera, thing: Thing, cull: bool = True) -> Bools:
         """(height, width): the pixels where `thing` is the nearest surface, from an id buffer."""
-        result = self._cull(scene, camera, cull)
-        slot = Visibility(scene._world, result)._own(require_thing(thing))._slot
-        opaque, blended = list_draws(scene._world, result, camera)
-        slots, _ = self._draw_ids(opaque + blended, camera)
-        covered: Bools = slots == slot
+        state, (own_state, slot) = state_of(scene), locate(thing)
+        if own_state is not state:
+            raise ValueError(f"{thing!r} is not in the scene that was culled")
+        with self._device.active():
+            culled = cull_view(prepare(state.world), View(camera, self.size), uses_frustum=cull)
+            keys = draw_ids(self._device, kept_pieces(culled, state.records), camera, self.size)
+        covered: Bools = keys >> 32 == slot
         return covered
 
     def read_vertices(self, thing: Thing, part: int | str | None = None) -> Floats:
         """(V, 3): where the GPU puts an object's vertices in the world, by transform feedback.
 
-        Parts come in order. A billboard is shown facing +Z.
+        Parts come in order, and of a `Lod` the finest level. A billboard is shown facing +Z.
         """
         return frozen(self._feed_back(thing, part)[0])
 
@@ -192,15 +184,24 @@ class Renderer:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _cull(self, scene: Scene, camera: Camera, uses_frustum: bool) -> stage.CullResult:
-        if not isinstance(scene, Scene):
-            raise TypeError(f"scene must be a Scene, not {type(scene).__name__}")
-        return stage.cull(scene._world, stage.View(camera, self.size, uses_frustum))
-
-    def _draw_ids(self, draws: list[Draw], camera: Camera) -> tuple[Ints, Ints]:
-        with self._device.active():
-            return self._device.draw_ids(draws, camera, self.size)
+    def _destination(
+        self, into: moderngl.Framebuffer | None, size: tuple[int, int]
+    ) -> AbstractContextManager[Destination]:
+        if into is None:
+            return own_picture(self._device, size, self._background)
+        return callers_framebuffer(self._device, into)
 
     def _feed_back(self, thing: Thing, part: int | str | None) -> tuple[Floats, Floats]:
-        with self._device.active() as painter, self._device.drawing("ids", self.size):
-            return feedback.read_back(painter, require_thing(thing), part)
+        state, slot = locate(thing)
+        pieces = every_piece(prepare(state.world), state.records, np.array([slot]))
+        if part is None:
+            pieces = pieces.subset(state.table.styles.pieces.level[pieces.rows] == 0)
+        else:
+            pieces = pieces.subset(pieces.pieces == part_index(thing, part))
+        with self._device.active():
+            return feedback.read_back(self._device, pieces)
+
+
+def device_of(renderer: Renderer) -> Device:
+    """For the pixel checks. Not exported."""
+    return renderer._device

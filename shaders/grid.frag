@@ -1,4 +1,5 @@
 #version 330 core
+#include "srgb.glsl"
 
 uniform float u_radius;
 uniform float u_spacing;
@@ -19,5 +20,5 @@ void main() {
     vec2 cells = (offset + u_phase) / u_spacing;
     float strength = 0.035 + max(0.16 * lines(cells), 0.32 * lines(cells / 5.0));
     float fade = 1.0 - smoothstep(0.35, 1.0, length(offset) / u_radius);
-    out_color = vec4(0.68, 0.74, 0.84, strength * fade);
+    out_color = vec4(encoded(vec3(0.420, 0.507, 0.674)), strength * fade);
 }

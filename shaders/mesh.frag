@@ -6,43 +6,49 @@
 in Surface SURFACE surface;
 out vec4 out_color;
 
-uniform vec4 u_color;
 uniform sampler2D u_texture;
-uniform float u_alpha_cutoff;
-uniform float u_part;
 
-vec3 shading_normal(float per_metre) {
-    // Screen derivatives give the face's normal on the side that is being looked at. They are
-    // scaled by the distance so that their product fits a float for a model of any size.
+// Screen derivatives give the face's normal on the side that is being looked at. They are scaled by
+// the distance so that their product fits a float for a model of any size.
+vec3 face_normal(float per_metre) {
     vec3 normal = cross(dFdx(surface.position) * per_metre, dFdy(surface.position) * per_metre);
-#ifdef NORMALS
-    float agreement = dot(surface.normal, normal);
-    if (agreement != 0.0) normal = sign(agreement) * surface.normal;
-#endif
     return normal * inversesqrt(max(dot(normal, normal), 1e-37));
 }
 
+vec3 shading_normal(vec3 face) {
+#ifdef NORMALS
+    float agreement = dot(surface.normal, face);
+    if (agreement != 0.0) return sign(agreement) * normalize(surface.normal);
+#endif
+    return face;
+}
+
 void main() {
-    vec4 color = u_color * surface.color;
+#ifdef WIREFRAME
+    vec4 color = vec4(1.0, 0.06, 0.05, 1.0);
+#else
+    vec4 color = surface.color;
+#endif
 #ifdef TEXTURED
     color *= texture(u_texture, surface.uv);
 #endif
-#if !defined(UNLIT) && !defined(IDS)
+#ifndef UNLIT
     float per_metre = inversesqrt(dot(surface.position, surface.position));
-    color.rgb = lit(color.rgb, shading_normal(per_metre), -surface.position * per_metre);
+    vec3 face = face_normal(per_metre), to_camera = -surface.position * per_metre;
+    color.rgb = lit(color.rgb, shading_normal(face), face, surface.position, to_camera);
 #endif
 
 #if defined(MASK)
-    if (color.a < u_alpha_cutoff) discard;
+    if (color.a < surface.facts.z) discard;
 #elif defined(BLEND)
     if (color.a <= 0.0) discard;
 #endif
 
 #if defined(IDS)
-    out_color = vec4(surface.object + 1.0, u_part, 0.0, 1.0);
+    out_color = vec4(surface.facts.x + 1.0, surface.facts.y, 0.0, 1.0);
 #elif defined(BLEND)
-    out_color = vec4(srgb_from_linear(color.rgb), min(color.a, 1.0));
-#else
-    out_color = vec4(srgb_from_linear(color.rgb), 1.0);
+    out_color = vec4(encoded(color.rgb), min(color.a, 1.0));
+#elif !defined(DEPTH_ONLY)
+    out_color = vec4(encoded(color.rgb), 1.0);
 #endif
 }

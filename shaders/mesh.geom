@@ -28,7 +28,7 @@ void emit(float along, vec2 push) {
     surface.normal = vec3(0.0);
     surface.color = mix(ends[0].color, ends[LAST].color, along);
     surface.uv = mix(ends[0].uv, ends[LAST].uv, along);
-    surface.object = ends[0].object;
+    surface.facts = ends[0].facts;
     gl_Position = mix(gl_in[0].gl_Position, gl_in[LAST].gl_Position, along);
     gl_Position.xy += push * (2.0 * u_pixel_radius / u_viewport) * gl_Position.w;
     gl_ClipDistance[0] = dot(u_far_plane, vec4(surface.position, 1.0));

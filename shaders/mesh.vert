@@ -1,19 +1,14 @@
 #version 330 core
 #include "surface.glsl"
+#include "instances.glsl"
 
 in vec3 in_position;
 in vec3 in_normal;
 in vec4 in_color;
 in vec2 in_uv;
 
-// Per instance. Matrices here are three columns of a row-vector matrix: `vec4(p, 1) * matrix`.
-in vec4 in_column_x;
-in vec4 in_column_y;
-in vec4 in_column_z;
-in vec4 in_tint_and_object;
-in vec2 in_pose_and_copy;
-
 uniform vec2 u_uv_scale;
+uniform vec4 u_color;  // of an overlay, which has no instances
 
 out Surface SURFACE surface;
 
@@ -46,6 +41,14 @@ vec3 turned_normal(vec3 normal, mat3x4 matrix) {
 }
 
 void main() {
+#ifdef OVERLAY
+    mat3x4 relative_from_model = mat3x4(1.0);
+    vec4 color = u_color;
+#else
+    int instance = first_texel();
+    mat3x4 relative_from_model = matrix_at(u_instances, instance);
+    vec4 color = element(u_instances, instance + 3);
+#endif
     vec3 position = in_position;
     vec3 normal = vec3(0.0);
 #ifdef NORMALS
@@ -54,15 +57,18 @@ void main() {
     vec3 anchor = vec3(0.0);  // taken out of `position` to keep it small; the instance adds it back
 
 #ifdef POSED
-    int pose = int(in_pose_and_copy.x);
-    anchor = element(u_poses, pose).xyz;
+    ivec2 pose_and_copy = instance_numbers(instance).zw;
+    vec4 header = element(u_poses, pose_and_copy.x);
+    anchor = header.xyz;
+    int first_binding = pose_and_copy.x + 1;
 #ifdef MORPHED
-    morph(pose, position, normal);
+    morph(first_binding, int(header.w), position, normal);
+    first_binding += int(header.w);
 #endif
 #ifdef SKINNED
-    mat3x4 model_from_mesh = skin_matrix(pose);
+    mat3x4 model_from_mesh = skin_matrix(first_binding);
 #else
-    mat3x4 model_from_mesh = binding_matrix(pose, in_pose_and_copy.y);
+    mat3x4 model_from_mesh = matrix_at(u_poses, first_binding + 3 * pose_and_copy.y);
 #endif
     position = vec4(position, 1.0) * model_from_mesh;
     normal = turned_normal(normal, model_from_mesh);
@@ -78,15 +84,20 @@ void main() {
     out_wanted_offset = wanted_offset;
 #endif
 
-    mat3x4 relative_from_model = mat3x4(in_column_x, in_column_y, in_column_z);
     vec4 relative = vec4(vec4(position, 1.0) * relative_from_model, 1.0);
     gl_Position = u_clip_from_relative * relative;
     gl_ClipDistance[0] = dot(u_far_plane, relative);
 
     surface.position = relative.xyz;
     surface.normal = turned_normal(normal, relative_from_model);
-    surface.object = in_tint_and_object.w;
-    surface.color = vec4(in_tint_and_object.rgb, 1.0);
+    surface.facts = vec3(0.0);
+#ifdef IDS
+    surface.facts.xy = vec2(instance_numbers(instance).xy);
+#endif
+#ifdef MASK
+    surface.facts.z = element(u_instances, instance + 6).w;
+#endif
+    surface.color = color;
 #if defined(COLORS_RGBA)
     surface.color *= in_color;
 #elif defined(COLORS_RGB)

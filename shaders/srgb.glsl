@@ -7,3 +7,12 @@ vec3 srgb_from_linear(vec3 linear) {
     curve = -0.040111 + s * (1.517968 + s * (-1.402816 + s * curve));
     return mix(12.92 * linear, curve, step(0.0031308, linear));
 }
+
+// A linear colour as the destination stores it.
+vec3 encoded(vec3 linear) {
+#ifdef LINEAR_OUTPUT
+    return max(linear, 0.0);
+#else
+    return srgb_from_linear(linear);
+#endif
+}

@@ -5,9 +5,10 @@
 #else
 #define COLOR flat vec4
 #endif
-#define SURFACE { vec3 position; vec3 normal; COLOR color; vec2 uv; flat float object; }
+// `facts` are the slot, the part and the alpha cutoff.
+#define SURFACE { vec3 position; vec3 normal; COLOR color; vec2 uv; flat vec3 facts; }
 
 uniform mat4 u_clip_from_relative;
 // In float32, clip depth cannot tell the far plane from a point well beyond it. Clipping against
-// the very plane that the CPU culled with keeps the two in agreement.
+// the plane itself keeps the GPU within the margin that the CPU culled with.
 uniform vec4 u_far_plane;

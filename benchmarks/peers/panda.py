@@ -77,7 +77,6 @@ def _root() -> Any:
     root = core.NodePath("")
     vertex = Path(__file__).with_name("panda.vert").read_text()
     root.set_shader(core.Shader.make(core.Shader.SL_GLSL, vertex, shader_source("mesh.frag")))
-    root.set_shader_input("u_color", (0.8, 0.8, 0.8, 1))
     return root
 
 

@@ -53,6 +53,10 @@ PLANE_SLACK = 1e-12
 #: the position relative to the eye, 1 to store the camera's matrix, and 4 to apply it, is 6 u32.
 GPU_DRIFT = 4e-7
 
+#: How far beyond the near or far plane a GPU can still draw a vertex, as a share of its distance
+#: from the eye: the 6 roundoffs above, and 2 more for the plane's offset, are 8 u32.
+DEPTH_CLIP_ROUNDING = 5e-7
+
 
 # ---- Rays ----
 

@@ -1,1 +1,1 @@
-"""Deciding what to draw, and explaining the decision. Nothing here needs OpenGL."""
+"""The tests that decide what a view draws. Each both culls and explains. No OpenGL."""

@@ -1,29 +1,11 @@
-"""Why an object was drawn or culled: the cull stage's tests, run again on that one object."""
+"""The answer to "why was it culled?", as data that prints as sentences."""
 
 from dataclasses import dataclass
-from enum import Enum
-
-import numpy as np
 
 from meshcore import Bounds
-from meshcore.geometry import boxes
-from meshcore.geometry.frustum import PLANE_NAMES
-from meshcore.geometry.rounding import GPU_ROUNDING
-from renderer.culling.stage import CullResult
-from renderer.scene.handles import Thing
-from renderer.scene.sources import BoundsSource, Live, WholeClip
-from renderer.scene.table import CUSTOM, NO_SLOT
-from renderer.scene.world import World
-
-
-class Verdict(Enum):
-    DRAWN = "drawn"
-    HIDDEN = "hidden"
-    OUTSIDE = "outside"
-    TOO_NEAR = "too near"
-    TOO_FAR = "too far"
-    #: A model with no geometry.
-    EMPTY = "empty"
+from renderer.culling.levels import LevelChoice
+from renderer.culling.verdicts import Verdict
+from renderer.scene.sources import BoundsSource
 
 
 @dataclass(frozen=True)
@@ -31,28 +13,40 @@ class Explanation:
     """A structured answer that prints as a sentence. Lengths are metres in the world."""
 
     verdict: Verdict
-    #: Where the bounds came from, and the box that was tested.
+    #: Where the bounds came from.
     source: BoundsSource
+    #: The box that was tested, in the world.
     bounds: Bounds
     #: How far the real geometry sticks out of `bounds`; 0 if it does not.
     overshoot: float
     #: OUTSIDE: "left", "right", "bottom", "top", "near" or "far".
     plane: str | None = None
-    #: By how much the failed test failed.
+    #: By how much the failed test failed. For TOO_SMALL it is a share of the view's height.
     margin: float | None = None
-    #: TOO_NEAR and TOO_FAR: the draw distance that was crossed.
+    #: TOO_NEAR and TOO_FAR: the draw distance that was crossed. TOO_SMALL: the smallest size.
+    #: OCCLUDED: the depth of the farthest surface in front of it.
     limit: float | None = None
     #: OUTSIDE: the whole box is in view but no part is, and this part came closest.
     nearest_part: str | None = None
-    #: The object was edited after the cull, so this describes it as it is now.
+    #: The object was edited after the cull. Only `overshoot` describes it as it is now.
     is_edited: bool = False
+    #: HIDDEN: "itself", "its leader", "its parts" (all are hidden), "this part" or "not yet added".
+    hidden_by: str | None = None
+    #: For a `Lod`: which level it has, and why.
+    level: LevelChoice | None = None
+    #: Whether it was drawn into the sun's shadow maps. None if the frame had no shadows.
+    casts_into_view: bool | None = None
+    #: How many vertices of a mesh no index uses. They count in the bounds, but draw nothing.
+    unused_vertices: int = 0
 
     @property
     def is_drawn(self) -> bool:
+        """Whether it passed every test. It always equals `Visibility.is_visible`."""
         return self.verdict is Verdict.DRAWN
 
     @property
     def sticks_out(self) -> bool:
+        """Whether the bounds are too small for the geometry, so that it can vanish."""
         return self.overshoot > 0
 
     def __str__(self) -> str:
@@ -61,84 +55,72 @@ class Explanation:
             sentences.append(f"The real geometry sticks out of them by {_metres(self.overshoot)}.")
         elif self.verdict not in (Verdict.HIDDEN, Verdict.EMPTY):
             sentences.append("The real geometry is inside them.")
-        if self.is_edited:
-            sentences.append("(Edited since the cull: this describes the object as it is now.)")
+        if self.level and self.verdict not in (Verdict.HIDDEN, Verdict.TOO_SMALL):
+            sentences.append(_level_sentence(self.level))
+        if self.casts_into_view is not None and self.verdict is not Verdict.HIDDEN:
+            sentences.append(
+                "Its shadow can reach the view, so it is drawn into the shadow maps."
+                if self.casts_into_view
+                else "It casts no shadow into the view."
+            )
+        if count := self.unused_vertices:
+            which = "1 vertex is" if count == 1 else f"{count:,} vertices are"
+            sentences.append(f"{which} used by no index, and so not drawn: update the indices too.")
+        if self.is_edited and self.hidden_by != "not yet added":
+            sentences.append("(Edited since the cull: the verdict and bounds are from before.)")
         return " ".join(sentences)
 
     def _reason(self) -> str:
         bounds = f"its {self.source}{'' if self.source.is_safe else ' (unsafe)'}"
-        margin, limit = _metres(self.margin or 0), _metres(self.limit or 0)
+        margin, limit = self.margin or 0.0, self.limit or 0.0
+        by, at = _metres(margin), _metres(limit)
         match self.verdict:
             case Verdict.DRAWN:
                 return f"Drawn: {bounds} pass every test."
             case Verdict.HIDDEN:
-                return f"Not drawn: it is hidden, so {bounds} were not tested."
+                return f"Not drawn: {_HIDDEN[self.hidden_by]}, so {bounds} were not tested."
             case Verdict.EMPTY:
                 return "Not drawn: the model has no geometry."
             case Verdict.TOO_FAR:
-                return f"Culled, too far: {bounds} are {margin} beyond max_distance, {limit}."
+                return f"Culled, too far: {bounds} are {by} beyond max_distance, {at}."
             case Verdict.TOO_NEAR:
-                return f"Culled, too near: {bounds} end {margin} short of min_distance, {limit}."
-        outside = f"{margin} outside the {self.plane} plane"
+                return f"Culled, too near: {bounds} end {by} short of min_distance, {at}."
+            case Verdict.TOO_SMALL:
+                size = f"{_percent(limit - margin)} of the view's height"
+                return f"Culled, too small: {bounds} span {size}, under {_percent(limit)}."
+            case Verdict.OCCLUDED:
+                cover = f"surfaces at a depth of at most {at}"
+                return f"Culled, occluded: {bounds} are hidden by {cover}, and start {by} behind."
+        outside = f"{by} outside the {self.plane} plane"
         if self.nearest_part is None:
             return f"Culled: {bounds} are {outside}."
         return f"Culled: by {bounds} no part is in view; {self.nearest_part!r} is {outside}."
 
 
-def explain(world: World, result: CullResult, thing: Thing, part: int | None) -> Explanation:
-    table, view, slot = world.table, result.view, thing._slot
-    leader = int(table.leader[slot])
-    if table.is_moved[slot] or (leader != NO_SLOT and table.is_moved[leader]):
-        world.refresh()
-    recipe, source = thing._recipe, thing.bounds_source
-    if isinstance(source, WholeClip) and table.clip[slot] == CUSTOM:
-        source = Live()
+_HIDDEN = {
+    None: "it is hidden",
+    "itself": "it is hidden",
+    "its leader": "it is hidden with its leader",
+    "its parts": "all its parts are hidden",
+    "this part": "this part is hidden",
+    "not yet added": "it was added after the cull",
+}
 
-    # What the frustum tested: the whole box, then those of the parts in question.
-    whole = world.index.boxes(np.array([slot]))
-    radius = float(recipe.pixel_radii.max(initial=0))
-    parts = list(range(len(recipe.pixel_radii))) if part is None else [part]
-    part_boxes = world.part_boxes(recipe, np.array([slot])) if recipe.culls_parts else None
-    own_box = whole if part is None or part_boxes is None else part_boxes[part]
 
-    bounds = boxes.to_bounds(own_box[:, 0])
-    real = Bounds.from_vertices(world.exact_vertices(slot, part, view.camera))
-    overshoot = bounds.overshoot(real)
-    noise = GPU_ROUNDING * bounds.diagonal + 1e-12 * np.abs(bounds.center).max()
-    facts = {
-        "source": source,
-        "bounds": bounds,
-        "overshoot": overshoot if overshoot > noise else 0.0,
-        "is_edited": bool(table.refreshed[slot] > result.clock),
-    }
-
-    def answer(verdict: Verdict, **details: str | float | None) -> Explanation:
-        return Explanation(verdict, **facts, **details)  # type: ignore[arg-type]
-
-    if table.hidden[slot]:
-        return answer(Verdict.HIDDEN)
-    if bounds.is_empty:
-        return answer(Verdict.EMPTY)
-    if not table.never_distance_cull[slot]:
-        nearest, farthest = (float(d[0]) for d in boxes.distance_range(whole, view.camera.eye))
-        if nearest > (limit := float(table.max_distance[slot])):
-            return answer(Verdict.TOO_FAR, margin=nearest - limit, limit=limit)
-        if farthest < (limit := float(table.min_distance[slot])):
-            return answer(Verdict.TOO_NEAR, margin=limit - farthest, limit=limit)
-    if view.uses_frustum:
-        depths, name = view.frustum(radius).depths(whole)[:, 0], None
-        if part_boxes is not None and (part is not None or depths.min() >= 0):
-            each = {p: view.frustum(recipe.pixel_radii[p]).depths(part_boxes[p]) for p in parts}
-            closest = max(each, key=lambda p: each[p].min())
-            depths = each[closest][:, 0]
-            name = thing._model.parts[closest].name if part is None else None
-        if depths.min() < 0:
-            plane = PLANE_NAMES[int(depths.argmin())]
-            return answer(
-                Verdict.OUTSIDE, plane=plane, margin=-float(depths.min()), nearest_part=name
-            )
-    return answer(Verdict.DRAWN)
+def _level_sentence(choice: LevelChoice) -> str:
+    measured = (
+        f"it is {_metres(choice.measured)} away"
+        if choice.by == "distance"
+        else f"it spans {_percent(choice.measured)} of the view's height"
+    )
+    if choice.is_held:
+        return f"Hysteresis holds it at level {choice.level}, although {measured}."
+    return f"It has level {choice.level}, since {measured}."
 
 
 def _metres(length: float) -> str:
     return f"{length:.2f} m" if length >= 0.1 else f"{length:.2g} m"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"

@@ -6,6 +6,7 @@ and neither will take over while the other has one: EGL fails silently, and GLX 
 
 import ctypes
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -14,22 +15,62 @@ from typing import Any
 import moderngl
 
 _EGL_DRAW, _EGL_READ = 0x3059, 0x305A
+_GL_VERSION = 0x1F02
+_WRONG_THREAD = (
+    "this renderer's OpenGL context is current on another thread. Use a renderer on the thread "
+    "that made it, or make one renderer for each thread"
+)
 
 
-@contextmanager
-def current(ctx: moderngl.Context) -> Iterator[None]:
-    """Make a standalone context current. A window's context is left to the window's owner."""
-    backend: Any = ctx.mglo._context
-    if not getattr(backend, "standalone", False):
+class ContextGuard:
+    """Makes a standalone context current, and checks that a window's is.
+
+    A context is current on one thread at a time, and GL calls on any other do nothing, silently.
+    """
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self._backend: Any = ctx.mglo._context
+        self._is_standalone = getattr(self._backend, "standalone", False)
+        self._is_egl = type(self._backend).__module__ == "egl"
+        self._thread = threading.current_thread()
+        self._handle = 0  # of the native context, once it has been seen
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        if self._is_standalone and self._is_egl:
+            with other_context_set_aside():
+                self._backend.__enter__()
+                self._require_current()
+                yield
+            return
+        if threading.current_thread() is not self._thread:
+            self._require_current()  # GLX would end the process if asked to take it over
+        elif self._is_standalone:
+            release_egl()
+            self._backend.__enter__()
+        self._handle = self._handle or _current_handle()
         yield
-    elif type(backend).__module__ == "egl":
-        with other_context_set_aside():
-            backend.__enter__()
-            yield
-    else:
-        release_egl()
-        backend.__enter__()
-        yield
+
+    def _require_current(self) -> None:
+        handle = _current_handle()
+        if sys.platform == "linux" and (handle or self._handle or self._is_egl):
+            is_current = handle != 0 and self._handle in (0, handle)
+        else:
+            prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+            get_string = prototype(ctypes.c_char_p, ctypes.c_uint)(
+                self._backend.load("glGetString")
+            )
+            is_current = get_string(_GL_VERSION) is not None
+        if not is_current:
+            raise RuntimeError(_WRONG_THREAD)
+        self._handle = handle
+
+
+def _current_handle() -> int:
+    """On Linux, the context that is current on this thread; otherwise 0."""
+    return _call("libEGL.so.1", "eglGetCurrentContext") or _call(
+        "libGL.so.1", "glXGetCurrentContext"
+    )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Compiling the files in `shaders/`, once per combination of features."""
+"""Compiling the files in `shaders/`, once per combination of defines."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,8 @@ import moderngl
 import numpy as np
 
 from renderer.gpu.ownership import OwnedResources, discard
-from renderer.scene.look import Displacement
+from renderer.gpu.units import TEXTURE_UNITS
+from renderer.scene.appearance import Displacement, shader_text
 
 
 class ShaderError(ValueError):
@@ -29,16 +30,18 @@ class Program:
         self.uniforms = {k: v for k, v in members.items() if isinstance(v, moderngl.Uniform)}
         self.attributes = {k for k, v in members.items() if isinstance(v, moderngl.Attribute)}
         self._values: dict[str, Any] = {}
+        self.set(TEXTURE_UNITS)
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Values are numbers, tuples or bytes. Unchanged ones cost no GL call."""
         for name, value in values.items():
             if name in self.uniforms and self._values.get(name) != value:
-                self._values[name] = value
+                self._values[name] = None  # unknown, should this be interrupted
                 if isinstance(value, bytes):
                     self.uniforms[name].write(value)
                 else:
                     self.uniforms[name].value = value
+                self._values[name] = value
 
     def set_displacement(self, displacement: Displacement) -> None:
         limits = np.minimum([*displacement.axis_limits, displacement.length_limit], 1e18).tolist()
@@ -47,7 +50,7 @@ class Program:
             raise ShaderError(f"the uniform name {name!r} is taken by cullproof's own shaders")
         for name in displacement.uniforms.keys() - self.uniforms.keys():
             # One that is declared but never read has been optimised away, and is no mistake.
-            if re.split(r"\W", name)[0] not in displacement._text.words:
+            if re.split(r"\W", name)[0] not in shader_text(displacement.glsl).words:
                 raise ShaderError(f"the displacement's GLSL has no uniform named {name!r}")
         for name in self.uniforms.keys() - _own_uniforms():
             if name not in displacement.uniforms:
@@ -91,27 +94,28 @@ class Programs:
     def get(
         self,
         name: str,
-        features: frozenset[str] = frozenset(),
+        defines: frozenset[str] = frozenset(),
         displacement: Displacement | None = None,
     ) -> Program:
-        """`name`.vert and `name`.frag, with each of `features` defined."""
-        owner, glsl = (displacement._text, displacement.glsl) if displacement else (self, "")
+        """`name`.vert and `name`.frag, with each of `defines` defined."""
+        glsl = displacement.glsl if displacement else ""
+        owner = shader_text(glsl) if displacement else self
         program = self._resources.get(
-            owner, (name, features), lambda: self._compile(name, features, glsl)
+            owner, (name, defines), lambda: self._compile(name, defines, glsl)
         )
         if isinstance(program, _Failure):
             raise ShaderError(program.message)
         return program
 
-    def _compile(self, name: str, features: frozenset[str], users_glsl: str) -> Program | _Failure:
-        vertex = shader_source(f"{name}.vert", features)
+    def _compile(self, name: str, defines: frozenset[str], users_glsl: str) -> Program | _Failure:
+        vertex = shader_source(f"{name}.vert", defines)
         stages: dict[str, Any] = {"vertex_shader": f"{vertex}\n#line 1\n{users_glsl}\n"}
-        if "FEEDBACK" in features:
+        if "FEEDBACK" in defines:
             stages["varyings"] = ["out_position", "out_wanted_offset"]
         else:
-            stages["fragment_shader"] = shader_source(f"{name}.frag", features)
-            if features & {"LINES", "POINTS"}:
-                stages["geometry_shader"] = shader_source(f"{name}.geom", features)
+            stages["fragment_shader"] = shader_source(f"{name}.frag", defines)
+            if defines & {"LINES", "POINTS"}:
+                stages["geometry_shader"] = shader_source(f"{name}.geom", defines)
         try:
             return Program(self._ctx.program(**stages))
         except moderngl.Error as error:
@@ -121,10 +125,10 @@ class Programs:
             return _Failure(f"the displacement's GLSL does not compile:\n{log or error}")
 
 
-def shader_source(file_name: str, features: frozenset[str] = frozenset()) -> str:
-    """A file from `shaders/` with its includes pasted in, and `features` defined."""
+def shader_source(file_name: str, defines: frozenset[str] = frozenset()) -> str:
+    """A file from `shaders/` with its includes pasted in, and `defines` defined."""
     version, body = _with_includes(file_name).split("\n", 1)
-    return "\n".join((version, *(f"#define {feature}" for feature in sorted(features)), body))
+    return "\n".join((version, *(f"#define {feature}" for feature in sorted(defines)), body))
 
 
 @cache

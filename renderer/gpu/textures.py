@@ -1,8 +1,5 @@
 """Textures: images, and float arrays that shaders index."""
 
-import io
-import warnings
-
 import moderngl
 import numpy as np
 
@@ -10,31 +7,33 @@ from meshcore import Texture
 from meshcore.arrays import Floats32
 from renderer.gpu.ownership import discard
 
-_ROW_LENGTH = 4096  # as `element` in posing.glsl expects
+_ROW_LENGTH = 4096  # as `element` in instances.glsl expects
 _GL_SRGB8_ALPHA8 = 0x8C43
 
 
 class ArrayTexture:
-    """A long array of vec4. It grows as needed, and is otherwise reused."""
+    """A long array of float vectors. It grows as needed, and is otherwise reused."""
 
-    def __init__(self, ctx: moderngl.Context) -> None:
+    def __init__(self, ctx: moderngl.Context, components: int = 4) -> None:
         self._ctx = ctx
+        self._components = components
         self._texture: moderngl.Texture | None = None
 
     def write(self, values: Floats32) -> int:
-        """Upload contiguous floats, four to an element. Returns the number of bytes."""
-        texels = values.reshape(-1, 4)
+        """Upload contiguous floats. Returns the number of bytes."""
+        texels = values.reshape(-1, self._components)
         rows, rest = divmod(len(texels), _ROW_LENGTH)
         size = min(len(texels), _ROW_LENGTH), rows + bool(rest)
         if not self._texture or self._texture.width < size[0] or self._texture.height < size[1]:
             if size[1] > (limit := self._ctx.info["GL_MAX_TEXTURE_SIZE"]):
                 raise ValueError(
-                    f"a primitive needs {len(texels):,} texels of morph or skin data, "
+                    f"a draw needs {len(texels):,} texels of instance, morph or skin data, "
                     f"but this GPU holds at most {limit * _ROW_LENGTH:,} in one texture"
                 )
             self.release()
-            self._texture = self._ctx.texture(size, 4, dtype="f4")
-            self._texture.filter = moderngl.NEAREST, moderngl.NEAREST
+            texture = self._ctx.texture(size, self._components, dtype="f4")
+            texture.filter = moderngl.NEAREST, moderngl.NEAREST
+            self._texture = texture
         if rows:
             self._texture.write(texels[: rows * _ROW_LENGTH], (0, 0, _ROW_LENGTH, rows))
         if rest:
@@ -46,23 +45,16 @@ class ArrayTexture:
             self._texture.use(unit)
 
     def release(self) -> None:
-        if self._texture:
-            discard(self._texture)
-            self._texture = None
+        texture, self._texture = self._texture, None
+        if texture:
+            discard(texture)
 
 
 def upload_image(ctx: moderngl.Context, source: Texture) -> moderngl.Texture:
     """Decode an image into a mipmapped sRGB texture. An unreadable one is white, with a warning."""
     from PIL import Image
 
-    try:
-        image: Image.Image = Image.open(io.BytesIO(source.image))
-        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        image = image.convert("RGBA")
-    except Exception as cause:  # each of Pillow's decoders fails in its own way
-        warnings.warn(f"a texture cannot be decoded and is left out: {cause}", stacklevel=2)
-        image = Image.new("RGBA", (1, 1), "white")
+    image = Image.fromarray(source.pixels())
     limit = ctx.info["GL_MAX_TEXTURE_SIZE"] // (2 if "mirror" in source.wrap else 1)
     image.thumbnail((limit, limit))
 

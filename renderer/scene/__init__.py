@@ -1,1 +1,1 @@
-"""What is in the world: objects stored as arrays, and the handles that edit them."""
+"""What a scene holds: a table of objects, and the styles that they share."""

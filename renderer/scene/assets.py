@@ -1,75 +1,154 @@
-"""A mesh or a model, as one scene holds it. GPU copies live as long as these do."""
+"""Whatever can be added to a scene, in one form: pieces to draw, and perhaps a model to pose."""
 
 from __future__ import annotations
 
 import weakref
-from collections import deque
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import NamedTuple
 
-import numpy as np
-
-from meshcore import DynamicMesh, Model
+from meshcore import Bounds, DynamicMesh, MeshSnapshot, Model
 from meshcore.arrays import Floats
-from meshcore.geometry import boxes
-from meshcore.geometry.rounding import GPU_ROUNDING
-from meshcore.model.model import REST
+from meshcore.mesh.dynamic import settled_snapshot
 from meshcore.model.poses import Poses
+from meshcore.parts.part import Part, Primitive
+from renderer.scene.lod import Lod
+
+Drawable = DynamicMesh | Model | Lod | Bounds
 
 
-class MeshAsset:
-    """Pins one snapshot per frame, so the cull and the draw agree while other threads update."""
+class PinnedMesh:
+    """The one snapshot of a mesh that a frame culls and draws, while other threads update it."""
 
-    name = "mesh"
+    __slots__ = ("__weakref__", "_changed", "snapshot", "source", "style_ids")
+    snapshot: MeshSnapshot
 
-    def __init__(self, mesh: DynamicMesh, changes: deque[weakref.ref[MeshAsset]]) -> None:
-        self.drawable = mesh
-        self.topologies = (mesh.active.topology,)
-        self.recipe_ids: set[int] = set()
-        self._changes = changes
-        self._is_queued = False
-        mesh.watch(self)  # before reading `active`, so that no update can slip between the two
-        self.snapshot = mesh.active
+    def __init__(self, source: DynamicMesh | Primitive, changed: set[weakref.ref[PinnedMesh]]):
+        self.source = source
+        self.style_ids: set[int] = set()
+        self._changed = changed
+        if isinstance(source, DynamicMesh):
+            source.watch(self)  # before reading a snapshot, so that no update can slip in between
+        self.pin()
 
     def mesh_changed(self) -> None:
-        if not self._is_queued:
-            self._is_queued = True
-            self._changes.append(weakref.ref(self))
+        self._changed.add(weakref.ref(self))
 
-    def pin_active(self) -> bool:
-        """Move on to the mesh's newest snapshot. True if its bounds differ."""
-        self._is_queued = False
-        old, self.snapshot = self.snapshot, self.drawable.active
-        return old.bounds != self.snapshot.bounds
+    def pin(self) -> None:
+        source = self.source
+        self.snapshot = settled_snapshot(source) if isinstance(source, DynamicMesh) else source.mesh
 
 
-class ModelAsset:
-    def __init__(self, model: Model) -> None:
-        self.drawable = model
-        self.name = model.name
-        self.topologies = tuple(part.primitive.mesh.topology for part in model.parts)
-        self.recipe_ids: set[int] = set()
-        self._clip_boxes: dict[int, Floats] = {}
+class Piece(NamedTuple):
+    """What one draw of an object covers: a mesh, or a part of a model."""
+
+    mesh: PinnedMesh
+    part: Part | None = None
+    level: int = 0
+
+
+class Asset:
+    """A drawable as one scene holds it. The parts of `posed` come first among its `pieces`."""
+
+    #: The model whose clips, joints and parts the user names.
+    model: Model | None = None
+    #: The model that is posed. It differs from `model` by having the parts of every level.
+    posed: Model | None = None
+    lod: Lod | None = None
+
+    def __init__(self, drawable: Drawable, pieces: list[Piece]) -> None:
+        self.drawable = drawable
+        self.pieces = tuple(pieces)
+        self.meshes = tuple(piece.mesh for piece in pieces if piece.part is None)
 
     @cached_property
     def rest(self) -> Poses:
-        return self.drawable.pose().batch
+        assert self.posed
+        return self.posed.pose().batch
 
-    def clip_boxes(self, clip: int) -> Floats:
-        """(parts, 6, 1): each part's box, proven for the whole clip."""
-        if clip == REST or not self.topologies:
-            return self.rest.part_boxes
-        if clip not in self._clip_boxes:
-            parts = range(len(self.topologies))
-            rows = np.array(
-                [boxes.from_bounds(self.drawable.clip_bounds(clip, part=p)) for p in parts]
+    def mesh_bounds(self) -> Bounds:
+        """Around all that is not a part of a model, as it is in this frame."""
+        return _union([mesh.snapshot.bounds for mesh in self.meshes])
+
+    def initial_mesh_bounds(self) -> Bounds:
+        """The same, as it was made."""
+        sources = [mesh.source for mesh in self.meshes]
+        return _union([each.initial_bounds for each in sources if isinstance(each, DynamicMesh)])
+
+    def posed_states(self, states: Floats) -> Floats:
+        """From states of `model` to those of `posed`."""
+        return states
+
+
+class _ModelAsset(Asset):
+    def __init__(self, model: Model, assets: Assets) -> None:
+        super().__init__(model, [Piece(assets.mesh(part.primitive), part) for part in model.parts])
+        self.model = self.posed = model
+
+
+class _LodAsset(Asset):
+    def __init__(self, lod: Lod, assets: Assets) -> None:
+        pieces = []
+        if merged := lod._merged:
+            self.model, self.posed = merged.finest, merged.model
+            for part, level in zip(merged.model.parts, merged.part_levels, strict=True):
+                pieces.append(Piece(assets.mesh(part.primitive), part, level))
+        for level, mesh in enumerate(lod.levels):
+            if isinstance(mesh, DynamicMesh):
+                pieces.append(Piece(assets.mesh(mesh), None, level))
+        super().__init__(lod, pieces)
+        self.lod, self._merged = lod, merged
+
+    def posed_states(self, states: Floats) -> Floats:
+        return self._merged.widened(states) if self._merged else states
+
+
+class _BoxAsset(Asset):
+    """Culled and explained, but never drawn."""
+
+    def __init__(self, box: Bounds) -> None:
+        super().__init__(box, [])
+        self._box = box
+
+    def mesh_bounds(self) -> Bounds:
+        return self._box
+
+    initial_mesh_bounds = mesh_bounds
+
+
+class Assets:
+    """One asset per drawable and one pin per mesh, each kept for as long as some style uses it."""
+
+    def __init__(self) -> None:
+        self._assets = weakref.WeakValueDictionary[Drawable, Asset]()
+        self._meshes = weakref.WeakValueDictionary[DynamicMesh | Primitive, PinnedMesh]()
+        #: The meshes that have a newer snapshot than the pinned one. Any thread may add to it.
+        self.changed: set[weakref.ref[PinnedMesh]] = set()
+
+    def asset(self, drawable: Drawable) -> Asset:
+        if not isinstance(drawable, Drawable):
+            raise TypeError(
+                "a scene holds a DynamicMesh or a Model, a Lod of those, or a Bounds, "
+                f"not {type(drawable).__name__}"
             )
-            for box, part in zip(rows, self.drawable.parts, strict=True):
-                # The GPU skins coordinates of this size, however small the part itself is.
-                reach = np.abs(part.primitive.mesh.bounds.corners()).max()
-                reach *= np.abs(self.rest.palette(part)[:, :, :3]).max()
-                box[3:] += GPU_ROUNDING * (4 * box[3:].max() + reach)
-            self._clip_boxes[clip] = rows
-        return self._clip_boxes[clip]
+        if (asset := self._assets.get(drawable)) is None:
+            asset = self._assets[drawable] = self._new_asset(drawable)
+        return asset
+
+    def mesh(self, source: DynamicMesh | Primitive) -> PinnedMesh:
+        if (mesh := self._meshes.get(source)) is None:
+            mesh = self._meshes[source] = PinnedMesh(source, self.changed)
+        return mesh
+
+    def _new_asset(self, drawable: Drawable) -> Asset:
+        match drawable:
+            case DynamicMesh():
+                return Asset(drawable, [Piece(self.mesh(drawable))])
+            case Model():
+                return _ModelAsset(drawable, self)
+            case Lod():
+                return _LodAsset(drawable, self)
+        return _BoxAsset(drawable)
 
 
-Asset = MeshAsset | ModelAsset
+def _union(boxes: list[Bounds]) -> Bounds:
+    return reduce(Bounds.union, boxes) if boxes else Bounds.empty()

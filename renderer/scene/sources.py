@@ -2,24 +2,64 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from meshcore import Bounds, Pose
 from meshcore.arrays import finite_number
 from meshcore.bounds.bodies import Body
+from meshcore.model.fitting import fit_bodies
+from renderer.scene.assets import Asset, Drawable
+from renderer.scene.measures import (
+    BodyMeasure,
+    CustomMeasure,
+    FixedMeasure,
+    LiveMeasure,
+    WholeClipMeasure,
+)
 
 if TYPE_CHECKING:
-    from renderer.scene.handles import Crowd, Thing
+    from renderer.api.handles import Crowd, Thing
 
 
 class BoundsSource:
-    """`str()` of a source is its name in explanations."""
+    """Subclass it and define `local_bounds` for bounds of your own.
+
+    `str()` of a source is its name in explanations.
+    """
+
+    _covers_displacement = True
 
     @property
     def is_safe(self) -> bool:
         """Whether the bounds always hold the geometry. An unsafe source can make it vanish."""
         return False
+
+    def local_bounds(self, drawable: Drawable, pose: Pose | None) -> Bounds:
+        """For a subclass: the box in object space. `pose` is None unless the object is a model.
+
+        It is asked again whenever the mesh or the pose changes, once for each posed object.
+        """
+        raise NotImplementedError(f"{type(self).__name__} computes its boxes in batches")
+
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        """What computes this source's boxes for `asset`. Raises if the two do not fit."""
+        name = type(self).__name__
+        if type(self).local_bounds is BoundsSource.local_bounds:
+            warnings.warn(f"{name} has no `local_bounds`, so it gives live bounds", stacklevel=2)
+            return LiveMeasure(asset)
+
+        def ask(pose: Pose | None) -> Bounds:
+            if not isinstance(box := self.local_bounds(asset.drawable, pose), Bounds):
+                raise TypeError(f"{name}.local_bounds must return a Bounds, not {box!r}")
+            return box
+
+        return CustomMeasure(asset, ask)
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__} bounds"
 
 
 @dataclass(frozen=True)
@@ -30,8 +70,14 @@ class Live(BoundsSource):
     def is_safe(self) -> bool:
         return True
 
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        return LiveMeasure(asset)
+
     def __str__(self) -> str:
         return "live bounds"
+
+
+LIVE = Live()
 
 
 @dataclass(frozen=True)
@@ -45,6 +91,9 @@ class WholeClip(BoundsSource):
     def is_safe(self) -> bool:
         return True
 
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        return WholeClipMeasure(asset)
+
     def __str__(self) -> str:
         return "whole-clip bounds"
 
@@ -53,13 +102,25 @@ class WholeClip(BoundsSource):
 class Fixed(BoundsSource):
     """UNSAFE: the box of a model's rest pose, or of the vertices that a mesh was made with.
 
-    With `follow_root` the box moves with the root joint, but does not turn with it.
+    With `follow_root` the box moves with the root joint, but does not turn with it. With
+    `ignore_displacement` it does not grow by a displacement's `max_offset`, as in most engines.
     """
 
     follow_root: bool = False
+    ignore_displacement: bool = False
+
+    @property
+    def _covers_displacement(self) -> bool:  # type: ignore[override]
+        return not self.ignore_displacement
+
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        return FixedMeasure(asset, bool(self.follow_root))
 
     def __str__(self) -> str:
-        return "fixed bounds that follow the root" if self.follow_root else "fixed bounds"
+        flags = {"follow the root": self.follow_root}
+        flags["ignore the displacement"] = self.ignore_displacement
+        clauses = " and ".join(clause for clause, is_set in flags.items() if is_set)
+        return f"fixed bounds that {clauses}" if clauses else "fixed bounds"
 
 
 @dataclass(frozen=True)
@@ -82,6 +143,13 @@ class Bodies(BoundsSource):
         if finite_number(self.min_size, "min_size") < 0:
             raise ValueError(f"min_size must not be negative, but is {self.min_size}")
 
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        if asset.model is None:
+            raise ValueError("bodies need a model's joints, and this object is a plain mesh")
+        bodies = fit_bodies(asset.model) if self.bodies is None else self.bodies
+        counted = [body for body in bodies if body.in_bounds or self.count_all]
+        return BodyMeasure(asset, counted, self.min_size) if counted else FixedMeasure(asset, False)
+
     def __str__(self) -> str:
         return "body bounds"
 
@@ -92,14 +160,16 @@ class Leader(BoundsSource):
 
     With `joint`, the follower hangs from that joint of the leader, as a weapon does. Without, its
     nodes take the pose of the leader's nodes of the same name, as clothing does. A crowd may follow
-    one object, or a crowd of its own size.
+    one object, or a crowd of its own size. A follower may lead others, but not in a cycle.
 
     The follower has live bounds of its own, unless `share_bounds` (UNSAFE) gives it the leader's.
+    With `hide_with_leader`, it is hidden whenever its leader is.
     """
 
     leader: Thing | Crowd
     joint: int | str | None = None
     share_bounds: bool = False
+    hide_with_leader: bool = False
 
     @property
     def is_safe(self) -> bool:
@@ -107,3 +177,16 @@ class Leader(BoundsSource):
 
     def __str__(self) -> str:
         return "leader's bounds" if self.share_bounds else "live bounds in its leader's pose"
+
+
+@dataclass(frozen=True)
+class Following(BoundsSource):
+    """A `Leader` less the leader itself, which is in the table, so that followers can batch."""
+
+    leader_asset: Asset
+    joint: int | None
+    share_bounds: bool
+    hide_with_leader: bool
+
+    def _measure(self, asset: Asset) -> LiveMeasure:
+        return LiveMeasure(asset)

@@ -1,110 +1,347 @@
-"""Every object in a scene is one row, its *slot*, in a table of arrays."""
+"""Every object in a scene is one row, its *slot*, in a table of arrays.
+
+Only this module writes the columns. Each edit is atomic (see `storage.atomic`) and marks what it
+changed, so that the next frame can redo just that. Arguments have been checked by the caller.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from meshcore import Pose
-from meshcore.arrays import Ints
+from meshcore.arrays import Floats, Ints
 from meshcore.model.model import REST
-from renderer.scene.columns import Column, Transforms
-from renderer.scene.slots import Selection
+from renderer.scene.measures import NO_SINGLE_CLIP
+from renderer.scene.styles import NO_STYLE, Style, Styles
+from renderer.storage.atomic import Step, commit
+from renderer.storage.columns import Column, ColumnSet, Transforms
+from renderer.storage.slots import NO_SLOTS, Selection, as_array, as_run
 
-#: In the clip column: the pose is not a moment of one clip, and is in `Table.custom_poses`.
-CUSTOM = -2
 NO_SLOT = -1
+MAX_LAYERS = 8
+
+# Dirty flags: what the next frame must redo for a slot. Any of them brings a new world box.
+MOVED, POSED, SETTINGS = 1, 2, 4
+_EVERYTHING = MOVED | POSED | SETTINGS
 
 
-class Table:
-    """The columns, which slots are taken, and which have changed since the last cull."""
+class Members(NamedTuple):
+    """A crowd's instances in order, and the same as a slice if they are in one run."""
 
+    slots: Ints
+    run: slice | Ints
+
+
+class LayerColumns(NamedTuple):
+    clip: Column
+    time: Column
+    weight: Column
+    under: Column
+
+
+class Restyling(NamedTuple):
+    #: Ascending slots, each group with the style that it is to have.
+    groups: Sequence[tuple[Ints, Style]]
+    #: If their leaders change too: slots, and the slot that each is to follow or `NO_SLOT`.
+    leaders: tuple[Ints, Ints | int] | None = None
+    #: If they move too: slots, and their (N, 4, 4) transforms.
+    transforms: tuple[Ints, Floats] | None = None
+
+
+class Table(ColumnSet):
     def __init__(self) -> None:
-        #: Into the world.
+        self.styles = Styles()
+        self.style = Column(np.int32, NO_STYLE)
+        #: Into the world, or into the leader's space. Call `store_queued_transforms` to read it.
         self.transform = Transforms()
-        #: An index into the scene's `Recipes`.
-        self.recipe = Column(np.int32, -1)
         #: False for free slots, and for the slot in which a crowd keeps its shared settings.
         self.is_object = Column(bool)
-        self.in_crowd = Column(bool)
+        #: For an instance of a crowd, the slot that holds the crowd's shared settings.
+        self.crowd = Column(np.int32, NO_SLOT)
+        #: The clock when the slot was taken, which tells a handle whether it is still its own.
+        self.born = Column(np.int64)
+        self.dirty = Column(np.uint8)
+
         self.hidden = Column(bool)
+        self.casts_shadow = Column(bool, True)
         self.tint = Column(np.float32, (1, 1, 1))
-
-        self.clip = Column(np.int32, REST)
-        self.time = Column(np.float64)
-        self.custom_poses: dict[int, Pose] = {}
-
         self.min_distance = Column(np.float64)
         self.max_distance = Column(np.float64, np.inf)
         self.never_distance_cull = Column(bool)
         self.negative_extension = Column(np.float64, (0, 0, 0))
         self.positive_extension = Column(np.float64, (0, 0, 0))
         self.bounds_scale = Column(np.float64, 1)
-        #: The box from the bounds source, in object space, where objects of a recipe can differ.
-        self.own_box = Column(np.float64, np.zeros(6))
-
         self.leader = Column(np.int32, NO_SLOT)
-        self.is_leader = Column(bool)
-        #: A follower's own transform, from which `transform` is worked out.
-        self.leader_offset = Column(np.float64, np.eye(4))
 
-        #: Readings of `clock`: when the slot was taken, and when its bounds were last refreshed.
-        self.born = Column(np.int64)
-        self.refreshed = Column(np.int64)
-        #: Whether the world box is out of date, and whether `own_box` is too.
-        self.is_moved = Column(bool)
-        self.is_reshaped = Column(bool)
+        #: `NO_SINGLE_CLIP` here means that the pose is in `hand_poses`.
+        self.clip = Column(np.int32, REST)
+        self.time = Column(np.float64)
+        self.layer_count = Column(np.uint8)
+        self.layers = [
+            LayerColumns(*(Column(kind) for kind in (np.int32, np.float64, np.float64, np.int32)))
+            for _ in range(MAX_LAYERS)
+        ]
 
-        self._columns = [value for value in vars(self).values() if isinstance(value, Column)]
+        self.hand_poses: dict[int, Pose] = {}
+        self.user_data: dict[int, Any] = {}
+        #: By the slot of their shared settings.
+        self.crowds: dict[int, Members] = {}
+        #: Single transforms wait here as float64 bytes, to be stored in one step.
+        self.queued_transforms: dict[int, bytes] = {}
+
+        #: The union of the `dirty` column.
+        self.changes = 0
         self.clock = 0
-        self.capacity = 0
+        #: Changes whenever a slot gains or loses a leader.
+        self.leader_stamp = 0
         self.object_count = 0
-        self.has_changes = False
-        self._free: Ints = np.empty(0, np.intp)  # a stack, with the lowest slots on top at first
-        self._free_count = 0
+        self._freed: Ints = np.empty(0, np.int32)  # a stack
+        self._freed_count = 0
+        self._used_count = 0  # slots from here up have never been taken
 
-    def allocate(self, count: int) -> Ints:
-        """Take `count` slots, in ascending order, holding every column's default."""
-        if count > self._free_count:
-            self._grow(count - self._free_count)
-        self._free_count -= count
-        slots = np.sort(self._free[self._free_count : self._free_count + count]).astype(np.intp)
+    def columns(self) -> list[Column | Transforms]:
+        return [*super().columns(), *(column for layer in self.layers for column in layer)]
+
+    def style_of(self, slot: int) -> Style:
+        return self.styles[self.style.values.item(slot)]
+
+    # ---- Adding and removing ----
+
+    def add(self, style: Style, transform: Floats | None, distances: tuple[float, float]) -> int:
+        slots, steps = self._claim(1, 1, style)
+        slot = slots.item(0)
+
+        def fill() -> None:
+            self.is_object[slot] = True
+            self.min_distance[slot], self.max_distance[slot] = distances
+            if transform is not None:
+                self.transform[slot] = transform
+
+        commit(*steps, fill)
+        return slot
+
+    def add_crowd(self, style: Style, transforms: Floats, distances: tuple[float, float]) -> int:
+        slots, steps = self._claim(len(transforms) + 1, len(transforms), style)
+        shared, members = slots.item(0), _members(slots[1:])
+
+        def fill() -> None:
+            self.is_object[members.run], self.crowd[members.run] = True, shared
+            self.min_distance[slots], self.max_distance[slots] = distances
+            self.transform[members.run] = transforms
+            self.crowds[shared] = members
+
+        commit(*steps, fill)
+        return shared
+
+    def grow_crowd(self, shared: int, transforms: Floats, leaders: Ints | None) -> None:
+        """New instances copy the shared settings, and follow `leaders` if those are given."""
+        old = self.crowds[shared].slots
+        count = len(transforms) - len(old)
+        added, steps = self._claim(count, count, self.style_of(shared))
+        members = _members(np.concatenate((old, added)))
+
+        def fill() -> None:
+            for column in self.columns():
+                if isinstance(column, Column) and column.is_used and column is not self.born:
+                    column[added] = column[shared]
+            if leaders is not None:
+                self.leader[added] = leaders
+            self.is_object[added], self.crowd[added] = True, shared
+            self.crowds[shared] = members
+            self.leader_stamp = self.clock
+            self.mark(added, _EVERYTHING)
+
+        commit(*steps, fill, *self._moving(members.run, transforms))
+
+    def shrink_crowd(self, shared: int, transforms: Floats, orphans: Restyling) -> None:
+        kept, dropped = np.split(self.crowds[shared].slots, [len(transforms)])
+        members = _members(kept.copy())
+        commit(
+            *self._releasing(np.sort(dropped), orphans),
+            partial(self.crowds.__setitem__, shared, members),
+            *self._moving(members.run, transforms),
+        )
+
+    def remove(self, slots: Ints, orphans: Restyling) -> None:
+        """Free ascending `slots`, and restyle those that followed them."""
+        commit(*self._releasing(slots, orphans))
+
+    # ---- Editing ----
+
+    def set_values(self, column: Column, slots: Selection, values: ArrayLike, flags: int) -> None:
+        commit(partial(self.mark, slots, flags), partial(column.__setitem__, slots, values))
+
+    def set_user_data(self, slot: int, value: Any) -> None:
+        self.user_data[slot] = value
+
+    def queue_transform(self, slot: int, matrix: bytes) -> None:
+        self.queued_transforms[slot] = matrix
+
+    def set_transforms(self, slots: slice | Ints, transforms: NDArray[Any]) -> None:
+        commit(*self._moving(slots, transforms))
+
+    def restyle(self, change: Restyling) -> None:
+        commit(*self._restyling(change, NO_SLOTS))
+
+    def play(self, slots: Selection, clips: ArrayLike, times: ArrayLike, pose: Pose | None) -> None:
+        """Show a moment of a clip, or for one slot a hand-set `pose`, and drop all layers."""
+        forgotten = self._keys_among(self.hand_poses, slots) if self.hand_poses else ()
+
+        def store() -> None:
+            self.mark(slots, POSED)
+            for slot in forgotten:
+                self.hand_poses.pop(slot, None)
+            if pose is not None:
+                assert isinstance(slots, int)
+                self.hand_poses[slots] = pose
+            self.clip[slots] = clips if pose is None else NO_SINGLE_CLIP
+            self.time[slots] = times
+            self.layer_count.reset(slots)
+
+        commit(store)
+
+    def add_layer(self, slots: Selection, values: Sequence[NDArray[Any]]) -> None:
+        """`values` are the fields of `LayerColumns`, each one value or one per slot."""
+        counts = np.atleast_1d(self.layer_count[slots]).copy()
+        writes: list[Step] = []
+        for depth in range(counts.min(initial=MAX_LAYERS), counts.max(initial=0) + 1):
+            is_here = counts == depth
+            whole = is_here.all()
+            chosen = slots if whole else as_array(slots)[is_here]
+            for column, each in zip(self.layers[depth], values, strict=True):
+                own = each if whole or each.ndim == 0 else each[is_here]
+                writes.append(partial(column.__setitem__, chosen, own))
+        grown = counts.item(0) + 1 if isinstance(slots, int) else counts + 1
+        recount = partial(self.layer_count.__setitem__, slots, grown)
+        commit(partial(self.mark, slots, POSED), *writes, recount)
+
+    # ---- What a frame calls ----
+
+    def settle(self) -> None:
+        """Store queued transforms and pin new snapshots, so that `dirty` lists every change."""
+        self.store_queued_transforms()
+        if self.styles.has_new_snapshots():
+            self.styles.pin_meshes(self._mark_members)
+
+    def store_queued_transforms(self) -> None:
+        if queued := self.queued_transforms:
+            slots = np.fromiter(queued, np.intp, len(queued))
+            self.mark(slots, MOVED)
+            self.transform[slots] = np.frombuffer(b"".join(queued.values())).reshape(-1, 4, 4)
+            queued.clear()
+
+    def mark(self, slots: Selection, flags: int) -> None:
+        self.changes |= flags
+        if self.dirty.is_used:
+            self.dirty.values[slots] |= flags
+        else:
+            self.dirty[slots] = flags
+
+    def mark_clean(self, slots: slice | Ints) -> None:
+        self.dirty.reset(slots)
+        self.changes = 0
+
+    def tick(self) -> int:
         self.clock += 1
-        self.born[slots] = self.clock
-        return slots
+        return self.clock
 
-    def release(self, slots: Ints) -> None:
-        self.forget_custom_poses(slots)
-        self.transform.reset(slots)
-        for column in self._columns:
-            column.reset(slots)
-        self._free[self._free_count : self._free_count + len(slots)] = slots[::-1]
-        self._free_count += len(slots)
-        self.mark_moved(slots)
+    # ---- The steps of edits ----
 
-    def copy_settings(self, source: int, slots: Ints) -> None:
-        for column in self._columns:
-            if column.is_used and column is not self.born:
-                column[slots] = column[source]
+    def _claim(self, count: int, object_count: int, style: Style) -> tuple[Ints, list[Step]]:
+        """Ascending slots that hold every column's default, and the steps that take them."""
+        freed_count = max(self._freed_count - count, 0)
+        reused = self._freed[freed_count : self._freed_count]
+        used_count = self._used_count + count - len(reused)
+        slots = np.arange(self._used_count, used_count)
+        if len(reused):
+            slots = np.concatenate((np.sort(reused), slots))
+        self.reserve(used_count)
+        style_id, now, run = self.styles.number(style), self.tick(), as_run(slots)
+        object_count += self.object_count
 
-    def forget_custom_poses(self, slots: Selection) -> None:
-        if self.custom_poses:
-            chosen = np.arange(slots.start, slots.stop) if isinstance(slots, slice) else slots
-            for slot in np.extract(self.clip[slots] == CUSTOM, chosen).tolist():
-                del self.custom_poses[slot]
+        def take() -> None:
+            self._freed_count, self._used_count = freed_count, used_count
+            self.object_count = object_count
+            self.born[run], self.style[run] = now, style_id
+            self.mark(run, _EVERYTHING)
 
-    def mark_moved(self, slots: Selection) -> None:
-        self.is_moved[slots] = self.has_changes = True
+        return slots, [take, *self.styles.recount(None, [(style_id, slots)])]
 
-    def mark_reshaped(self, slots: Selection) -> None:
-        self.is_reshaped[slots] = True
-        self.mark_moved(slots)
+    def _releasing(self, slots: Ints, orphans: Restyling) -> list[Step]:
+        self.store_queued_transforms()
+        first, stop = self._freed_count, self._freed_count + len(slots)
+        if stop > len(self._freed):
+            self._freed = np.resize(self._freed, min(2 * stop, self.capacity))
+        object_count = self.object_count - int(np.count_nonzero(self.is_object[slots]))
+        by_slot: list[dict[int, Any]] = [self.hand_poses, self.user_data, self.crowds]
+        keys = [self._keys_among(entries, slots) for entries in by_slot]
+        run, now = as_run(slots), self.tick()
+        had_leader = self.leader.is_used and bool((self.leader[run] != NO_SLOT).any())
 
-    def _grow(self, needed: int) -> None:
-        # Growing by an eighth keeps adding cheap on average without doubling the memory.
-        capacity = self.capacity + max(needed, self.capacity // 8, 64)
-        self.transform.grow(capacity)
-        for column in self._columns:
-            column.grow(capacity)
-        free = np.empty(capacity, np.int32)
-        added = capacity - self.capacity
-        free[:added] = np.arange(capacity - 1, self.capacity - 1, -1)
-        free[added : added + self._free_count] = self._free[: self._free_count]
-        self._free, self._free_count, self.capacity = free, self._free_count + added, capacity
+        def release() -> None:
+            for column in self.columns():
+                column.reset(run)
+            for entries, own in zip(by_slot, keys, strict=True):
+                for slot in own:
+                    entries.pop(slot, None)
+            self._freed[first:stop] = slots[::-1]
+            self._freed_count, self.object_count = stop, object_count
+            if had_leader:
+                self.leader_stamp = now
+            self.mark(run, _EVERYTHING)
+
+        return [*self._restyling(orphans, slots), release]
+
+    def _restyling(self, change: Restyling, removed: Ints) -> list[Step]:
+        self.store_queued_transforms()
+        joining = [(self.styles.number(style), slots) for slots, style in change.groups]
+        leaving = self.style[np.concatenate([removed, *(slots for _, slots in joining)])]
+        now = self.tick()
+
+        def store() -> None:
+            for style_id, slots in joining:
+                self.mark(slots, _EVERYTHING)
+                self.style[slots] = style_id
+            if change.leaders:
+                self.leader[change.leaders[0]], self.leader_stamp = change.leaders[1], now
+            if change.transforms:
+                self.transform[change.transforms[0]] = change.transforms[1]
+
+        return [store, *self.styles.recount(leaving, joining)]
+
+    def _moving(self, slots: slice | Ints, transforms: NDArray[Any]) -> list[Step]:
+        self.store_queued_transforms()
+        store = partial(self.transform.__setitem__, slots, transforms)
+        return [partial(self.mark, slots, MOVED), store]
+
+    def _mark_members(self, style_ids: Ints) -> None:
+        first, stop = self.styles.span[style_ids].T
+        is_single = stop - first == 1
+        members = first[is_single]
+        if not is_single.all():
+            span = slice(first[~is_single].min(), stop[~is_single].max())
+            is_changed = np.zeros(self.styles.capacity, bool)
+            is_changed[style_ids] = True
+            members = np.append(members, span.start + is_changed[self.style[span]].nonzero()[0])
+        # A posed object's box includes those of its meshes, if it has both.
+        self.mark(members, MOVED | POSED * bool(self.styles.is_posed[style_ids].any()))
+
+    @staticmethod
+    def _keys_among(entries: dict[int, Any], slots: Selection) -> list[int]:
+        if isinstance(slots, int):
+            return [slots]
+        chosen = as_array(slots) if entries else NO_SLOTS
+        if len(chosen) <= len(entries):
+            return [slot for slot in chosen.tolist() if slot in entries]
+        keys = np.fromiter(entries, np.intp, len(entries))
+        return list(keys[np.isin(keys, chosen)].tolist())
+
+
+def _members(slots: Ints) -> Members:
+    is_ascending = (slots[1:] > slots[:-1]).all()
+    return Members(slots, as_run(slots) if is_ascending else slots)

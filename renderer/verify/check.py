@@ -1,20 +1,24 @@
 """Drawing each view twice, with and without the frustum test, and comparing the id buffers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 
 from meshcore import Model
 from meshcore.arrays import Ints
+from renderer.api.access import state_of
+from renderer.api.handles import thing_at
+from renderer.api.scene import Scene
+from renderer.api.visibility import Visibility
 from renderer.camera import Camera
-from renderer.culling.stage import without_frustum
-from renderer.culling.visibility import Visibility
-from renderer.draws import Draw, list_draws
-from renderer.renderer import Renderer
-from renderer.scene.handles import Thing
-from renderer.scene.scene import Scene
+from renderer.culling.cull import cull
+from renderer.culling.view import View
+from renderer.frame.prepare import prepare
+from renderer.passes.ids import NOTHING, draw_ids
+from renderer.queue.instances import Instances, kept_pieces
+from renderer.renderer import Renderer, device_of
 from renderer.scene.sources import BoundsSource, Live
+from renderer.storage.slots import is_among
 from renderer.verify.cameras import grazing_camera
 from renderer.verify.pictures import side_by_side
 from renderer.verify.report import FalseCull, VerifyReport
@@ -22,7 +26,6 @@ from renderer.verify.report import FalseCull, VerifyReport
 _SIZE = (192, 108)
 _PICTURES_KEPT = 4
 _VIEWS_PER_POSE = 4
-_NOTHING = -1
 
 
 def verify_scene(
@@ -102,57 +105,44 @@ def _moments(model: Model, rng: np.random.Generator) -> Iterator[tuple[int | Non
 def _check_view(
     gl: Renderer, scene: Scene, camera: Camera, report: VerifyReport
 ) -> list[FalseCull]:
-    world = scene._world
-    result = gl._cull(scene, camera, uses_frustum=True)
-    kept, everything = (
-        [*chain(*list_draws(world, each, camera))]
-        for each in (result, without_frustum(world, result))
-    )
+    state, view = state_of(scene), View(camera, gl.size)
+    frame = prepare(state.world)
+    culled = cull(frame, view)
+    kept = kept_pieces(culled, state.records)
+    everything = kept_pieces(cull(frame, view, uses_frustum=False), state.records)
     shown, truth = _id_buffer(gl, kept, camera), _id_buffer(gl, everything, camera)
 
-    submitted = _submitted(kept)
     report.views += 1
-    report.draws += len(submitted)
-    report.skipped_draws += len(_submitted(everything)) - len(submitted)
+    report.draws += len(kept.slots)
+    report.skipped_draws += len(everything.slots) - len(kept.slots)
     report.wasted_draws += _count_wasted(gl, kept, camera, shown)
 
     found = []
     for key, count in zip(*np.unique(truth[truth != shown], return_counts=True), strict=True):
         slot, part = divmod(int(key), 1 << 32)
-        thing = Thing(world, slot)
-        name, moment, part_index = "mesh", None, None
-        if isinstance(model := thing.drawable, Model):
-            name, moment, part_index = model.parts[part].name, thing.pose.moment, part
-        why = Visibility(world, result).explain(thing, part_index)
+        thing, asset = thing_at(state, slot), state.table.style_of(slot).asset
+        name, moment, own_part = "mesh", None, asset.pieces[part].part
+        if own_part:
+            name, moment = own_part.name, thing.pose.moment
+        why = Visibility(state, culled).explain(thing, part if own_part and not asset.lod else None)
         clip, time = moment or (None, None)
         found.append(FalseCull(thing, name, part, clip, time, camera, int(count), why))
     return found
 
 
-def _id_buffer(gl: Renderer, draws: list[Draw], camera: Camera) -> Ints:
-    slots, parts = gl._draw_ids(draws, camera)
-    return np.where(slots < 0, _NOTHING, _key(slots, parts))
+def _id_buffer(gl: Renderer, instances: Instances, camera: Camera) -> Ints:
+    with device_of(gl).active():
+        return draw_ids(device_of(gl), instances, camera, gl.size)
 
 
-def _key(slots: Ints, parts: Ints | int) -> Ints:
-    """One number for a part of an object."""
-    return slots.astype(np.int64) << 32 | parts
-
-
-def _submitted(draws: list[Draw]) -> Ints:
-    keys = (_key(draw.slots, draw.part_index) for draw in draws)
-    return np.unique(np.concatenate([np.empty(0, np.int64), *keys]))
-
-
-def _count_wasted(gl: Renderer, draws: list[Draw], camera: Camera, ids: Ints) -> int:
+def _count_wasted(gl: Renderer, instances: Instances, camera: Camera, ids: Ints) -> int:
     """Peel off what shows and draw the rest again, so that being hidden is not counted as waste."""
-    while len(seen := np.unique(ids[ids != _NOTHING])):
-        rest = (draw.subset(~np.isin(_key(draw.slots, draw.part_index), seen)) for draw in draws)
-        draws = [draw for draw in rest if len(draw.slots)]
-        if not draws:
+    while len(seen := np.unique(ids[ids != NOTHING])):
+        instances = instances.subset(~is_among(instances.keys, seen))
+        if len(instances.slots) == 0:
             break
-        ids = _id_buffer(gl, draws, camera)
-    return len(_submitted(draws))
+        ids = _id_buffer(gl, instances, camera)
+    return len(instances.slots)
 
 
 def _picture_if_among_worst(

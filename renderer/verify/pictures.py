@@ -4,10 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshcore import Bounds
+from renderer.api.access import locate
+from renderer.api.scene import Scene
 from renderer.camera import Camera
+from renderer.frame.prepare import prepare
 from renderer.overlay import Overlay
 from renderer.renderer import Renderer
-from renderer.scene.scene import Scene
 from renderer.verify.report import FalseCull
 
 _LEAST_WIDTH = 480
@@ -19,7 +21,7 @@ def side_by_side(gl: Renderer, scene: Scene, found: FalseCull) -> NDArray[np.uin
     """The view with culling, the view without, and both it and the bounds from outside."""
     width, height = gl.size
     scale = -(-_LEAST_WIDTH // width)
-    outside, overlay = _from_outside(scene, found, width / height)
+    outside, overlay = _from_outside(found, width / height)
     panes = []
     with Renderer(gl.ctx, (width * scale, height * scale)) as large:
         for cull in (True, False):
@@ -30,9 +32,11 @@ def side_by_side(gl: Renderer, scene: Scene, found: FalseCull) -> NDArray[np.uin
     return np.concatenate(panes, axis=1)
 
 
-def _from_outside(scene: Scene, found: FalseCull, aspect: float) -> tuple[Camera, Overlay]:
+def _from_outside(found: FalseCull, aspect: float) -> tuple[Camera, Overlay]:
     camera, bounds = found.camera, found.explanation.bounds
-    real = Bounds.from_vertices(scene._world.exact_vertices(found.thing._slot, None, camera))
+    state, slot = locate(found.thing)
+    vertices = prepare(state.world).exact_vertices(slot, None, camera)
+    real = Bounds.from_vertices(np.concatenate(vertices))
     both = real.union(bounds)
     # Looking across the line from the bounds to the geometry shows the gap between the two.
     gap = np.abs(real.center - bounds.center)

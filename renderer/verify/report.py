@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from renderer.api.handles import Thing
 from renderer.camera import Camera
 from renderer.culling.explanation import Explanation
-from renderer.scene.handles import Thing
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from numpy.testing import assert_allclose
 
-from meshcore import Bounds, Material, UpdateResult
+from meshcore import Bounds, Frustum, Material, UpdateResult
 from renderer import Camera, Sphere
 
 PICKLES = json.loads(Path(__file__).with_name("pickles.json").read_text("utf-8"))
@@ -32,6 +32,9 @@ def test_a_material_gets_the_defaults_of_newer_fields():
 
 
 def test_a_camera_and_its_frustum():
-    expected = Camera.perspective((1, 2, 3), (0, 0, 0)).frustum.planes
+    camera = Camera.perspective((1, 2, 3), (0, 0, 0))
+    expected = camera.frustum.planes
     assert_allclose(stored("camera").frustum.planes, expected, atol=1e-9)
-    assert_allclose(stored("frustum").planes, expected, atol=1e-9)
+    # A stored frustum keeps its planes. A camera's own are padded for the GPU's depth clipping.
+    unpadded = Frustum.from_matrix(camera.view_projection).planes
+    assert_allclose(stored("frustum").planes, unpadded, atol=1e-9)

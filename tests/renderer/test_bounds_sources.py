@@ -243,22 +243,52 @@ def test_a_refused_setting_changes_nothing(scene, hero, name, value, message):
     assert_box(hero, [-0.5] * 3, [0.5] * 3)
 
 
-def test_leaders_cannot_form_a_chain(scene, hero):
-    clothing, other = scene.add(cloak()), scene.add(cloak())
-    clothing.bounds_source = Leader(hero)
-    for follower, leader in ((other, clothing), (hero, other)):
-        with pytest.raises(ValueError, match="cannot also be a leader"):
-            follower.bounds_source = Leader(leader)
+def test_attachments_nest_whatever_order_they_were_added_in(gl, scene, hero):
+    sword = scene.add(cube_mesh(), compose((0, 0, 2)))
+    rider = scene.add(hero.drawable, compose((0, 3, 0)))
+    cape = scene.add(cloak())
+    sword.bounds_source, cape.bounds_source = Leader(rider, "joint"), Leader(rider)
+    rider.bounds_source = Leader(hero, "joint")
+    scene.cull(view_x(0, 1))
+    hero.transform = compose((100, 0, 0))
+    hero.set_pose("slide", 1)
+    rider.set_pose("slide", 0.5)
+    assert_culling_loses_nothing(gl, scene, view_x(114, 116, y=3))
+    assert_box(sword, (114.5, 2.5, 1.5), (115.5, 3.5, 2.5))
+    assert_box(cape, (114.5, 0.5, -0.5), (115.5, 1.5, 0.5))
 
 
-def test_a_growing_crowd_cannot_form_a_chain_either(scene, hero):
+def test_leaders_cannot_form_a_cycle(scene, hero):
+    rider, sword = scene.add(cube_mesh()), scene.add(cube_mesh())
+    rider.bounds_source = Leader(hero)
+    sword.bounds_source = Leader(rider)
+    with pytest.raises(ValueError, match="cycle"):
+        hero.bounds_source = Leader(sword)
+    assert hero.bounds_source == Live()
+
+
+def test_a_growing_crowd_joins_a_chain(scene, hero):
     riders, hats = (scene.add_many(cube_mesh(), [np.eye(4)]) for _ in range(2))
     hats.bounds_source = Leader(riders)
     riders.set_transforms([np.eye(4)] * 2)
     riders[1].bounds_source = Leader(hero)
-    with pytest.raises(ValueError, match="cannot also be a leader"):
-        hats.set_transforms([np.eye(4)] * 2)
-    assert len(hats) == 1
+    hats.set_transforms([np.eye(4)] * 2)
+    hero.transform = compose((7, 0, 0))
+    assert_allclose([hat.world_bounds().center[0] for hat in hats], [0, 7])
+
+
+def test_followers_hide_with_their_leader_only_if_asked(scene, hero):
+    rider, sword, flag = (scene.add(cube_mesh()) for _ in range(3))
+    rider.bounds_source = Leader(hero, hide_with_leader=True)
+    sword.bounds_source = Leader(rider, hide_with_leader=True)
+    flag.bounds_source = Leader(rider)
+    hero.hidden = True
+    visibility = scene.cull(view_x(-1, 1))
+    assert visibility.things() == [flag]
+    assert "hidden with its leader" in str(visibility.explain(sword))
+    assert not sword.hidden
+    hero.hidden = False
+    assert scene.cull(view_x(-1, 1)).visible_count == 4
 
 
 def test_a_followers_pose_is_the_same_alone_and_in_a_batch(gl, scene, hero):

@@ -82,7 +82,7 @@ def test_distances_run_to_the_nearest_and_farthest_point_never_the_pivot(limits,
 def test_distance_never_takes_a_model_apart(gl):
     scene = Scene()
     scene.add(two_cubes((0, 0, -5), (0, 0, -50)), min_distance=20, max_distance=30)
-    assert gl.draw(scene, FROM_ORIGIN).draw_calls == 2
+    assert gl.draw(scene, FROM_ORIGIN).triangles == 24
 
 
 def test_instances_have_distances_of_their_own():

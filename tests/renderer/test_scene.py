@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from meshcore import DynamicMesh, Material, Model, compose
 from renderer import Camera, Scene
-from renderer.culling.clusters import Clusters
+from renderer.spatial.clusters import Clusters
 from tests.support import slow_culling
 from tests.support.gl import view_x
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh

@@ -1,0 +1,24 @@
+"""What a `Scene` and its handles share."""
+
+from typing import Any
+from weakref import WeakValueDictionary
+
+from renderer.frame.world import World
+from renderer.lights import Sun
+from renderer.queue.records import DrawRecords
+
+
+class SceneState:
+    def __init__(self) -> None:
+        self.world = World()
+        self.table = self.world.table
+        #: By slot, the handles that `add` and `add_many` gave out and the user still holds.
+        self.handles = WeakValueDictionary[int, Any]()
+        self.sun: Sun | None = None
+        self._records = DrawRecords()
+
+    @property
+    def records(self) -> DrawRecords:
+        if self._records.is_changing:  # it was interrupted, and can be made again from the styles
+            self._records = DrawRecords()
+        return self._records

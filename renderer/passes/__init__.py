@@ -1,0 +1,1 @@
+"""The passes of a frame. Each draws one queue into one target."""

@@ -1,0 +1,1 @@
+"""From what a view kept to sorted batches of instances. No OpenGL."""

@@ -1,0 +1,67 @@
+"""From objects to the pieces of them that are to be drawn."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from meshcore.arrays import Bools, Ints
+from renderer.culling.cull import Culled
+from renderer.culling.verdicts import part_keys
+from renderer.frame.frame import Frame
+from renderer.queue.records import DrawRecords
+from renderer.storage.slots import is_among
+
+
+class Instances(NamedTuple):
+    """Pieces of objects of one frame, by ascending slot and then by piece."""
+
+    frame: Frame
+    records: DrawRecords
+    slots: Ints
+    #: Indices into their assets' pieces, which for a model are its parts.
+    pieces: Ints
+    #: Of `records`.
+    rows: Ints
+
+    @property
+    def keys(self) -> Ints:
+        return part_keys(self.slots, self.pieces)
+
+    def subset(self, chosen: Bools | Ints) -> Instances:
+        return self._replace(
+            slots=self.slots[chosen], pieces=self.pieces[chosen], rows=self.rows[chosen]
+        )
+
+    def split_off_blended(self) -> tuple[Instances, Instances]:
+        """Those that are opaque or masked, and those that are blended."""
+        if not self.records.is_blended.is_used:
+            return self, self.subset(self.rows[:0])
+        is_blended = self.records.is_blended[self.rows]
+        return self.subset(~is_blended), self.subset(is_blended)
+
+
+def every_piece(frame: Frame, records: DrawRecords, slots: Ints) -> Instances:
+    """Of ascending `slots`, hidden parts and all levels included."""
+    styles, style_ids = frame.table.styles, frame.table.style[slots]
+    records.update(styles)
+    owners, pieces, rows = styles.piece_rows(style_ids)
+    records.refresh_meshes(rows, styles.mesh_stamp[style_ids][owners])
+    return Instances(frame, records, slots[owners], pieces, rows)
+
+
+def kept_pieces(culled: Culled, records: DrawRecords) -> Instances:
+    """What a view draws: the chosen level of each object, less hidden and culled parts."""
+    pieces, order = culled.frame.table.styles.pieces, culled.slots.argsort()
+    slots = culled.slots[order]
+    instances = every_piece(culled.frame, records, slots)
+    left_out = []
+    if pieces.is_hidden.is_used:
+        left_out.append(pieces.is_hidden[instances.rows])
+    if culled.levels is not None:
+        levels = culled.levels[order][slots.searchsorted(instances.slots)]
+        left_out.append(pieces.level[instances.rows] != levels)
+    if len(culled.lost_parts):
+        left_out.append(is_among(instances.keys, culled.lost_parts))
+    return instances.subset(~np.any(left_out, axis=0)) if left_out else instances

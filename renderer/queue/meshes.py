@@ -1,0 +1,153 @@
+"""The meshes that a scene draws, numbered, and how each is best drawn."""
+
+from __future__ import annotations
+
+import weakref
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from meshcore import MeshSnapshot
+from meshcore.arrays import Ints
+from meshcore.parts.part import Primitive
+from renderer.scene.assets import PinnedMesh
+from renderer.storage.columns import Column, ColumnSet
+from renderer.storage.numbering import Numbering
+
+# Above this a mesh has buffers of its own, so that it can be replaced without a GPU stall.
+_MOST_VERTICES_IN_ARENA = 16_384
+# Copying this many indices into a joined draw costs about as much as a draw call of their own.
+_MOST_INDICES_JOINED = 3_000
+
+_stamps = count(1)
+
+
+class Layout(NamedTuple):
+    """What meshes must have in common to share buffers and a program."""
+
+    topology: str
+    #: The name and width of each vertex attribute, sorted.
+    attributes: tuple[tuple[str, int], ...]
+
+
+def layout_of(snapshot: MeshSnapshot) -> Layout:
+    widths = [(name, each.shape[1]) for name, each in snapshot.streams.items() if name != "indices"]
+    return Layout(snapshot.topology, tuple(sorted(widths)))
+
+
+class _Entry:
+    __slots__ = ("mesh", "needs_own_buffers", "revision")
+
+    def __init__(self, mesh: weakref.ref[PinnedMesh], needs_own_buffers: bool) -> None:
+        self.mesh = mesh
+        self.needs_own_buffers = needs_own_buffers
+        self.revision: int | None = None
+
+
+class MeshList(ColumnSet):
+    """A small mesh lives in an arena. If only one object uses it, it is also *joined*: its indices
+    go into one draw call with those of other such meshes. Any other mesh is drawn instanced.
+
+    That depends on the scene alone, and never on what is in view.
+    """
+
+    def __init__(self) -> None:
+        self._entries = Numbering[_Entry]()
+        self._ids: dict[tuple[weakref.ref[PinnedMesh], bool], int] = {}
+        self.layouts: list[Layout] = []
+        #: Each layout's place in sorted order, which does not depend on which was seen first.
+        self.layout_ranks: Ints = np.empty(0, np.intp)
+        #: Changes whenever a mesh is dropped.
+        self.drop_stamp = 0
+
+        #: Unique to a mesh although its number is reused; 0 in a free row.
+        self.stamp = Column(np.int64)
+        #: Changes whenever the GPU's copy must.
+        self.version = Column(np.int64)
+        self.layout = Column(np.int32)
+        self.index_count = Column(np.int64)
+        self.center = Column(np.float64, np.zeros(3))
+        self.has_colors = Column(bool)
+        self.is_triangles = Column(bool)
+        self.is_in_arena = Column(bool)
+        self.is_repeated = Column(bool)
+
+    def number(self, mesh: PinnedMesh, needs_own_buffers: bool) -> int:
+        """A mesh needs buffers of its own if its shader reads `gl_VertexID`."""
+        key = weakref.ref(mesh), needs_own_buffers
+        if (mesh_id := self._ids.get(key)) is None:
+            mesh_id = self._ids[key] = self._entries.next_free()
+            self._entries.put(mesh_id, _Entry(*key))
+            self.reserve(mesh_id + 1)
+            self.stamp[mesh_id] = next(_stamps)
+        return mesh_id
+
+    def snapshot(self, mesh_id: int) -> MeshSnapshot:
+        return self._pinned(mesh_id).snapshot
+
+    def primitive(self, mesh_id: int) -> Primitive | None:
+        source = self._pinned(mesh_id).source
+        return source if isinstance(source, Primitive) else None
+
+    def are_joined(self, mesh_ids: Ints) -> np.typing.NDArray[np.bool_]:
+        is_small = self.index_count[mesh_ids] <= _MOST_INDICES_JOINED
+        joined: np.typing.NDArray[np.bool_] = (
+            is_small & self.is_in_arena[mesh_ids] & ~self.is_repeated[mesh_ids]
+        )
+        return joined
+
+    def set_use_counts(self, counts: Ints) -> None:
+        """How many instances of each mesh the scene has. Those with none are dropped."""
+        unused = ((counts == 0) & (self.stamp.values != 0)).nonzero()[0]
+        for mesh_id in unused.tolist():
+            entry = self._entries[mesh_id]
+            del self._ids[entry.mesh, entry.needs_own_buffers]
+            self._entries.drop(mesh_id)
+        if len(unused):
+            self.stamp.reset(unused)
+            self.drop_stamp = next(_stamps)
+        switched = ((counts > 1) != self.is_repeated.values).nonzero()[0]
+        self.is_repeated[switched], self.version[switched] = counts[switched] > 1, next(_stamps)
+
+    def refresh(self, mesh_ids: Ints) -> None:
+        """Take the facts of these meshes from their pinned snapshots, where those are new."""
+        changed, facts, corners = [], [], []
+        for mesh_id in mesh_ids.tolist():
+            entry, snapshot = self._entries[mesh_id], self.snapshot(mesh_id)
+            if entry.revision != snapshot.revision:
+                entry.revision, streams, bounds = (
+                    snapshot.revision,
+                    snapshot.streams,
+                    snapshot.bounds,
+                )
+                fits = len(streams["vertices"]) <= _MOST_VERTICES_IN_ARENA
+                changed.append(mesh_id)
+                corners.append((bounds.min, bounds.max))
+                facts.append(
+                    (
+                        self._layout_number(layout_of(snapshot)),
+                        len(streams["indices"]),
+                        "colors" in streams,
+                        snapshot.topology == "triangles",
+                        fits and not entry.needs_own_buffers,
+                    )
+                )
+        if changed:
+            ids = np.array(changed)
+            columns = self.layout, self.index_count, self.has_colors, self.is_triangles
+            for column, values in zip((*columns, self.is_in_arena), np.array(facts).T, strict=True):
+                column[ids] = values
+            self.center[ids], self.version[ids] = np.mean(corners, axis=1), next(_stamps)
+
+    def _pinned(self, mesh_id: int) -> PinnedMesh:
+        mesh = self._entries[mesh_id].mesh()
+        assert mesh, "only the meshes of live styles are drawn"
+        return mesh
+
+    def _layout_number(self, layout: Layout) -> int:
+        if layout not in self.layouts:
+            self.layouts.append(layout)
+            in_order = sorted(self.layouts)
+            self.layout_ranks = np.array([in_order.index(each) for each in self.layouts])
+        return self.layouts.index(layout)

@@ -1,0 +1,159 @@
+"""Sorting instances into draw calls.
+
+An instance's place in the order depends only on itself, the scene and the camera, never on which
+others were culled. So culling cannot change which of two surfaces wins a pixel.
+"""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from meshcore.arrays import Floats, Floats32, Ints
+from renderer.camera import Camera
+from renderer.queue.instances import Instances
+from renderer.queue.meshes import Layout, MeshList
+from renderer.queue.placing import Placed
+from renderer.queue.states import DrawState
+from renderer.storage.slots import run_edges
+
+#: In place of a mesh's number: each instance of the draw is a different mesh of one arena.
+JOINED = -1
+
+_NUMBER_OFFSET = 1 << 23  # as in instances.glsl
+
+
+class Order(Enum):
+    #: By state, then from near to far, so that the depth test saves shading what is covered.
+    OPAQUE = auto()
+    #: From far to near, whatever that costs in draw calls.
+    BLENDED = auto()
+    #: By state alone, ignoring all that only changes colour.
+    DEPTH_ONLY = auto()
+    #: As given, for reading vertices back.
+    UNSORTED = auto()
+
+
+class Batch(NamedTuple):
+    """Draw calls between which no state changes."""
+
+    state: DrawState
+    layout: Layout
+    is_mirrored: bool
+    #: Each call's mesh or `JOINED`, its first instance, and the one after its last.
+    draws: list[tuple[int, int, int]]
+
+
+class Queue(NamedTuple):
+    batches: list[Batch]
+    meshes: MeshList
+    #: (N,): each instance's mesh, in drawing order.
+    mesh_ids: Ints
+    #: (N, 4, 5 or 7, 4), as `instances.glsl` describes.
+    texels: Floats32
+    pose_texels: Floats32 | None
+    #: (4, 3, N): the float64 matrices that `texels` holds relative to the eye.
+    transforms: Floats
+
+    def triangle_count(self) -> int:
+        counts = self.meshes.index_count[self.mesh_ids]
+        return int(counts.sum(where=self.meshes.is_triangles[self.mesh_ids])) // 3
+
+
+def build_queue(
+    instances: Instances,
+    camera: Camera,
+    order: Order,
+    *,
+    with_ids: bool = False,
+    eye: Floats | None = None,
+) -> Queue | None:
+    """None if there is nothing to draw. Positions are relative to `eye`, or to the camera's."""
+    if len(instances.slots) == 0:
+        return None
+    placed = Placed(instances, camera, needs_centers=order is Order.BLENDED)
+    records, rows = instances.records, placed.instances.rows
+    meshes, mesh_ids = records.meshes, records.mesh[rows]
+    state_ids = (records.depth_state if order is Order.DEPTH_ONLY else records.state)[rows]
+
+    # One key per draw call, made of the batch's key and the mesh.
+    batch_keys = state_ids.astype(np.int64) * len(meshes.layouts)
+    batch_keys += meshes.layout_ranks[meshes.layout[mesh_ids]]
+    batch_keys *= 2
+    if records.is_single_sided.is_used:
+        batch_keys += placed.are_mirrored() & records.is_single_sided[rows]
+    drawn_as = np.where(meshes.are_joined(mesh_ids), JOINED, mesh_ids)
+    draw_keys = batch_keys * (meshes.capacity + 1) + (drawn_as + 1)
+    sequence = _sequence(placed, draw_keys, camera, order)
+
+    edges = run_edges(draw_keys[sequence])
+    leads = sequence[edges[:-1]]
+    draws = list(zip(drawn_as[leads].tolist(), edges, edges[1:], strict=False))
+    batches = []
+    for first, stop in pairwise(run_edges(batch_keys[leads])):
+        lead = leads.item(first)
+        layout = meshes.layouts[meshes.layout.values.item(mesh_ids.item(lead))]
+        state, is_mirrored = records.states[state_ids.item(lead)], bool(batch_keys.item(lead) & 1)
+        batches.append(Batch(state, layout, is_mirrored, draws[first:stop]))
+
+    texels = _texels(placed, camera.eye if eye is None else eye, with_ids).take(sequence, axis=0)
+    pose_texels = np.concatenate(placed.pose_texels) if placed.pose_texels else None
+    transforms = placed.transforms[..., sequence if order is Order.UNSORTED else slice(0)]
+    return Queue(batches, meshes, mesh_ids[sequence], texels, pose_texels, transforms)
+
+
+def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> Ints:
+    """Every sort is stable, so ties stay in the order of their slots and parts."""
+    if order is Order.UNSORTED or len(draw_keys) == 1:
+        return np.arange(len(draw_keys))
+    if order is Order.DEPTH_ONLY:
+        return draw_keys.argsort(kind="stable")
+    if placed.centers is not None:
+        matrices = placed.transforms
+        centers = (placed.centers[:, None] * matrices[:3]).sum(axis=0) + matrices[3]
+        return (-_depths(centers, camera)).argsort(kind="stable")
+    instances = placed.instances
+    depths = _depths(instances.frame.world.index.rows[:3].take(instances.slots, axis=1), camera)
+    # A positive float's top 16 bits sort as it does, to within 1%, which is enough here.
+    coarse = np.clip(depths, 1e-30, 1e30).astype(np.float32).view(np.uint32) >> 16
+    if (draw_keys == draw_keys[0]).all():
+        return coarse.astype(np.uint16).argsort(kind="stable")
+    return (draw_keys << 16 | coarse).argsort(kind="stable")
+
+
+def _depths(points: Floats, camera: Camera) -> Floats:
+    """Not by a matrix product, whose rounding could depend on how many points there are."""
+    depths: Floats = ((camera.eye[:, None] - points) * camera.view[:3, 2:3]).sum(axis=0)
+    return depths
+
+
+def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
+    frame, records, slots, pieces, rows = placed.instances
+    has_factors = records.has_factors.is_used and records.has_factors[rows].any()
+    has_numbers = with_ids or placed.first_texels is not None
+    texels = np.zeros((len(rows), 7 if has_factors else 5 if has_numbers else 4, 4), np.float32)
+    texels[:, :3, :3] = placed.transforms[:3].transpose(2, 1, 0)
+    texels[:, :3, 3] = placed.transforms[3].T - eye  # in float64, before anything is rounded
+
+    colors = records.color[rows] if records.color.is_used else records.color.default
+    texels[:, 3] = colors
+    if records.meshes.has_colors.is_used and records.has_no_material.is_used:
+        texels[records.has_no_material[rows] & records.meshes.has_colors[records.mesh[rows]], 3] = 1
+    if frame.table.tint.is_used:
+        texels[:, 3, :3] *= frame.table.tint[slots]
+
+    if has_numbers:
+        # Offset so that, read as floats on the way, they are normal numbers and never flushed.
+        numbers = texels[:, 4].view(np.int32)
+        numbers[:, 0], numbers[:, 1] = slots, pieces
+        if placed.first_texels is not None:
+            numbers[:, 2] = placed.first_texels
+        if placed.copies is not None:
+            numbers[:, 3] = placed.copies
+        numbers += _NUMBER_OFFSET
+    if has_factors:
+        texels[:, 5:] = records.factors[rows]
+    return texels

@@ -1,0 +1,1 @@
+"""An index of boxes, for frusta and rays. It knows no scene."""

@@ -1,0 +1,107 @@
+"""Still objects in a two-level tree, so that most are accepted or dropped in bulk.
+
+The tree is float32, relative to its own middle. Clusters are padded by what that can lose.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meshcore import Frustum
+from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
+from meshcore.geometry.rounding import PLANE_SLACK, PLANE_TEST_ROUNDING
+from renderer.spatial.hilbert import hilbert_order
+from renderer.spatial.planes import least_depths, survivors
+
+_FAN_OUT = 16
+_GAP = 1e30
+
+# A cluster's rows are a box, a one, and _GAP if it lacks a member. Against these signs they give
+# its deepest corner, then its shallowest; a cluster with a gap is thus never accepted whole.
+_DEEPEST_THEN_SHALLOWEST = np.array([[[1] * 7], [[1, 1, 1, -1, -1, -1, 1]]], np.float32)
+
+
+class Clusters:
+    """Built once. Members can leave, but not join."""
+
+    def __init__(self, rows: Floats, slots: Ints) -> None:
+        """Cluster `slots`, whose boxes are columns of `rows` (7, capacity)."""
+        centers = rows[:3].take(slots, axis=1)
+        ordered = slots[hilbert_order(centers)]
+        self._members = np.pad(ordered, (0, -len(slots) % _FAN_OUT**2), "edge")
+        self._places = np.empty(rows.shape[1], np.int32)
+        self._places[ordered] = np.arange(len(slots))
+
+        self._origin = np.append((centers.min(axis=1) + centers.max(axis=1)) / 2, (0, 0, 0, 1))
+        self._boxes = aligned_empty((7, len(self._members)))  # each run of siblings is a cache line
+        self._boxes[6] = 1
+        for row in range(6):
+            self._boxes[row] = rows[row].take(self._members) - self._origin[row]
+        low, high = self._boxes[:3] - self._boxes[3:6], self._boxes[:3] + self._boxes[3:6]
+        radius = math.hypot(*np.maximum(-low.min(axis=1), high.max(axis=1)))
+        self._tolerance = float(
+            PLANE_TEST_ROUNDING * radius + PLANE_SLACK * np.abs(self._origin).max()
+        )
+
+        self._levels: list[Floats32] = []  # from the top down
+        for _ in range(2):
+            low, high = _fold(low, np.minimum), _fold(high, np.maximum)
+            level = aligned_empty((8, low.shape[1]))
+            level[:3], level[3:6] = (low + high) / 2, (high - low) / 2 + 2 * self._tolerance
+            level[6], level[7] = 1, 0
+            self._levels.insert(0, level)
+        self._numbers = np.arange(len(self._members) // _FAN_OUT)
+        self._weights = np.zeros((2, 6, 8), np.float32)
+        self._weights[1, :, 7] = -1
+        self._vacate(np.arange(len(slots), len(self._members)))
+
+    def evict(self, slots: Ints) -> None:
+        self._vacate(self._places[slots])
+
+    def query(self, frustum: Frustum, rows: Floats) -> list[Ints]:
+        """The members that touch the frustum, in pieces. `rows` is as for the constructor."""
+        weights = frustum.weights.astype(np.float32)
+        weights[:, 6] = frustum.weights @ self._origin
+        np.multiply(weights, _DEEPEST_THEN_SHALLOWEST, out=self._weights[..., :7])
+        both = self._weights.reshape(12, 8)
+
+        top, middle = self._levels
+        inside, straddling = _classify(both, top)
+        found = [_children(self._members, inside, _FAN_OUT**2)]
+        numbers = _children(self._numbers, straddling)
+        inside, straddling = _classify(both, _children(middle, straddling))
+        found.append(_children(self._members, numbers[inside]))
+        straddling = numbers[straddling]
+
+        members = _children(self._members, straddling)
+        depths = least_depths(weights, _children(self._boxes, straddling))[0]
+        return found + survivors(members, depths, self._tolerance, frustum, rows)
+
+    def _vacate(self, places: Ints) -> None:
+        self._boxes[3:6, places] = -_GAP
+        for level in reversed(self._levels):
+            places = places // _FAN_OUT
+            level[7, places] = _GAP
+
+
+def _classify(weights: Floats32, clusters: Floats32) -> tuple[Ints, Ints]:
+    """Which clusters are wholly in view, and which only partly."""
+    touches, is_inside = least_depths(weights, clusters) >= 0
+    return is_inside.nonzero()[0], (touches ^ is_inside).nonzero()[0]
+
+
+def _children(array: NDArray[Any], parents: Ints, count: int = _FAN_OUT) -> NDArray[Any]:
+    """Along the last axis: the run of `count` entries that belongs to each of `parents`."""
+    rest = array.shape[:-1]
+    return (
+        array.reshape(*rest, -1, count).take(parents, axis=-2).reshape(*rest, len(parents) * count)
+    )
+
+
+def _fold(rows: Floats32, combine: np.ufunc) -> Floats32:
+    """Combine each run of `_FAN_OUT` columns. Pairwise, since NumPy is slow on a short axis."""
+    for _ in range(_FAN_OUT.bit_length() - 1):
+        rows = combine(rows[:, ::2], rows[:, 1::2])
+    return rows

@@ -1,0 +1,1 @@
+"""Containers that the scene and the GPU both build on. They know nothing of either."""
