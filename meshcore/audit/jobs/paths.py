@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from meshcore.audit.results import FileReport
-from meshcore.formats import MODEL_SUFFIXES
+from meshcore.formats import MODEL_SUFFIXES, readable_suffixes
 
 PathName = str | os.PathLike[str]
 
@@ -39,7 +39,7 @@ def search(
     Finding nothing is an error so that a mistyped path cannot pass as a clean library.
     `is_excluded` is asked about what folders and globs hold, and not about a file that is named.
     """
-    readable = sorted(MODEL_SUFFIXES)
+    readable = readable_suffixes()
     for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
         path = os.fspath(given)
         is_glob = not os.path.lexists(path) and any(mark in path for mark in "*?[")

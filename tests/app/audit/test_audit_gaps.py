@@ -1,11 +1,13 @@
 """What was not tested is never called safe, and every report says so."""
 
+import shlex
 from pathlib import Path
 
 import pytest
 
+from tests.app.test_finding_viewer import case_of
 from tests.support.characters import DRAGON, character, clip_file, save
-from tests.support.gltf import Gltf
+from tests.support.gltf import TRIANGLE, Gltf
 
 
 def every_report(audit, *words):
@@ -96,3 +98,31 @@ def test_a_file_that_an_engine_refuses_is_not_safe_there(audit):
 def test_no_engine_that_is_named_is_dropped(audit, words):
     document = audit.json(character("hero.glb", run=10), *words.split())
     assert (document["exit_status"], list(document["engines"])) == (1, ["threejs", "godot"])
+
+
+def test_fbx_is_passed_over_only_without_its_library(audit, monkeypatch):
+    character("art/hero.glb", idle=0.001)
+    Path("art/boss.FBX").write_bytes(b"; FBX cut short")
+    document = audit.json("art")
+    assert (document["exit_status"], document["passed_over"]) == (2, [])
+    monkeypatch.setattr("meshcore.formats.readers.find_spec", lambda name: None)
+    (passed_over,) = audit.json("art")["passed_over"]
+    assert "`formats` extra" in passed_over["reason"]
+    assert (audit("art"), "not checked: 1 .fbx" in audit.err) == (0, True)
+
+
+def test_a_finding_that_needs_a_first_pose_names_it_and_opens_on_it(audit):
+    """Two triangles that a clip starts with close together, and then spreads to their rest pose."""
+    gltf = Gltf()
+    joints = [gltf.node(), gltf.node(translation=[6, 0, 0])]
+    bound_to = [[joint, 0, 0, 0] for joint in joints for _ in range(3)]
+    wings = gltf.primitive([*TRIANGLE, *TRIANGLE], JOINTS_0=bound_to, WEIGHTS_0=[1, 0, 0, 0])
+    gltf.show(wings, skin=gltf.skin(joints))
+    gltf.animation("unfold", (joints[1], "translation", [0, 1], [[1, 0, 0], [5, 0, 0]]))
+    (finding,) = audit.json(path := save(gltf, "dragon.glb"))["files"][0]["findings"]
+    assert finding["first_drawn"] == "unfold"
+    terminal, _, *others = every_report(audit, path)
+    for report in (terminal, *others):
+        assert "if first drawn at the start of unfold" in report
+    case = case_of(*shlex.split(finding["view"])[2:])
+    assert case.overshoot() == pytest.approx(finding["overshoot"])
