@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from meshcore import load_model
 from meshcore.audit import audit_file, audit_files
 from meshcore.audit.jobs import clip_files
 from tests.support.characters import DRAGON, HUMAN, character, clip_file
@@ -86,3 +87,12 @@ def test_a_fix_holds_a_clip_that_only_escapes_in_place(tmp_path):
     (finding,) = report.findings
     assert finding.worst.clip_name == "leave (in place)"
     assert finding.fix.values["center"] == pytest.approx((-4, 0, 0), abs=0.05)
+
+
+def test_a_copy_in_place_does_not_count_as_one_of_the_files_own_clips(tmp_path):
+    """Unity fits an FBX file's box to its own clips, and so would look safe with the copies."""
+    model = load_model(character(tmp_path / "hero.glb", run=10))
+    extended = clip_files.Character.assemble(model, (), also_in_place=True).model
+    assert [(each.index, each.name) for each in extended.origin.foreign_clips] == [
+        (1, "run (in place)")
+    ]

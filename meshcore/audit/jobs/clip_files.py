@@ -11,6 +11,7 @@ from meshcore.formats import load_model
 from meshcore.model.foreign_clips import LEAST_FIT, with_clips
 from meshcore.model.model import Model
 from meshcore.model.node_matching import match_nodes
+from meshcore.model.origin import ForeignClip
 
 IN_PLACE_SUFFIX = " (in place)"
 
@@ -88,11 +89,11 @@ def _with_copies_in_place(model: Model) -> tuple[Model, Sequence[int]]:
     stilled = model.in_place().clips
     travelling = [index for index, clip in enumerate(model.clips) if stilled[index] is not clip]
     copies = [replace(stilled[i], name=stilled[i].name + IN_PLACE_SUFFIX) for i in travelling]
-    foreign = {record.index: record for record in model.origin.foreign_clips}
+    # An importer that fits bounds to the file's own clips never sees these, so they are foreign.
+    foreign = {record.index: record.path for record in model.origin.foreign_clips}
     records = [
-        replace(foreign[original], index=index)
-        for index, original in enumerate(travelling, len(model.clips))
-        if original in foreign
+        ForeignClip(index, foreign.get(original, model.origin.path or model.name), copy.name)
+        for index, (original, copy) in enumerate(zip(travelling, copies, strict=True), len(stilled))
     ]
     extended = Model(
         model.name,
@@ -101,6 +102,6 @@ def _with_copies_in_place(model: Model) -> tuple[Model, Sequence[int]]:
         (*model.clips, *copies),
         warnings=model.warnings,
         faults=model.faults,
-        origin=replace(model.origin, foreign_clips=(*foreign.values(), *records)),
+        origin=replace(model.origin, foreign_clips=(*model.origin.foreign_clips, *records)),
     )
     return extended, travelling
