@@ -33,7 +33,7 @@ PLUGINS = {
     ),
     "godot": Plugin(
         ("cullproof plugin godot --output addons",),
-        "Then enable it under Project Settings > Plugins, and reimport your models.",
+        "Then enable it in Project Settings > Plugins, and choose Project > Tools > Reimport 3D Scenes.",
         replaces_fixes=False,
     ),
 }
@@ -46,6 +46,7 @@ def can_cover(
     if finding.engine not in PLUGINS or not (finding.is_skinned or finding.is_morphed):
         return False
     if finding.engine == "godot" and finding.is_morphed:
-        lowest, highest = report.morph_weight_range
+        # At import the add-on widens its range to the file's own clips, but it sees no others.
+        lowest, highest = report.clip_file_weights
         return godot_weight_range[0] <= lowest and highest <= godot_weight_range[1]
     return True

@@ -139,8 +139,8 @@ class FileReport:
     clip_sources: tuple[str | None, ...] = ()
     #: A report with an `error` for each clip file that could not be read, and so was not played.
     clip_errors: tuple["FileReport", ...] = ()
-    #: No morph weight is below the first or above the second, at rest or in any clip.
-    morph_weight_range: tuple[float, float] = (0.0, 0.0)
+    #: The lowest and highest morph weight that the clips from other files can reach.
+    clip_file_weights: tuple[float, float] = (0.0, 0.0)
 
     @property
     def clip_files(self) -> tuple[str, ...]:

@@ -1,14 +1,16 @@
-"""How far a model's morph weights go."""
+"""How far clips take morph weights."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
-from meshcore.model.model import Model
+from meshcore.animation.clip import Clip
 
 
-def morph_weight_range(model: Model) -> tuple[float, float]:
-    """A range that holds 0, and every weight at rest and at every instant of every clip."""
-    weights = [np.array([0.0, *(weight for node in model.nodes for weight in node.weights)])]
-    for track in (t for clip in model.clips for t in clip.tracks if t.channel == "weights"):
+def morph_weight_range(clips: Iterable[Clip]) -> tuple[float, float]:
+    """A range that holds 0, and every weight at every instant of these clips."""
+    weights = [np.zeros(1)]
+    for track in (t for clip in clips for t in clip.tracks if t.channel == "weights"):
         if track.interpolation != "CUBICSPLINE":
             weights.append(track.values)
             continue

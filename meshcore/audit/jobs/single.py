@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 from meshcore.audit.inspection import audit_model, check_options
@@ -52,7 +53,9 @@ class Auditor:
             report,
             clip_sources=character.sources,
             clip_errors=clip_errors,
-            morph_weight_range=morph_weight_range(character.model),
+            clip_file_weights=morph_weight_range(
+                compress(character.model.clips, character.sources)
+            ),
         )
 
     def audit_or_explain(self, task: Task) -> FileReport:

@@ -120,12 +120,13 @@ def test_a_plugin_does_not_cover_a_rigid_mesh_with_a_wrong_box(audit):
     assert "plug-in" not in audit.out
 
 
-def test_the_godot_plugin_covers_only_the_weights_that_it_allows_for(audit):
+def test_the_godot_plugin_covers_clips_from_other_files_only_within_its_range(audit):
     configure(settings := 'engines = ["godot"]\nplugins = ["godot"]\n')
-    assert audit.statuses(morphing("face.glb", 1)) == (0, ["covered"])
-    assert audit.statuses(morphing("face.glb", 1.5)) == (1, ["open"])
+    assert audit.statuses(morphing("grin.glb", 1.5)) == (0, ["covered"])
+    words = morphing("face.glb", 1), "--clips", "grin.glb"
+    assert audit.statuses(*words) == (1, ["open"])
     configure(f"{settings}godot_weight_range = [-1, 2]")
-    assert audit.statuses("face.glb") == (0, ["covered"])
+    assert audit.statuses(*words) == (0, ["covered"])
 
 
 def test_the_range_of_weights_holds_a_splines_overshoot(tmp_path):
@@ -134,7 +135,7 @@ def test_the_range_of_weights_holds_a_splines_overshoot(tmp_path):
     gltf.animation("pop", (node, "weights", [0, 2], [0, 0, -4, -5, 1, 0], "CUBICSPLINE"))
     model = load_model(save(gltf, tmp_path / "pop.glb"))
     weights = [model.pose(0, time).morph_weights(node)[0] for time in np.linspace(0, 2, 50)]
-    lowest, highest = morph_weight_range(model)
+    lowest, highest = morph_weight_range(model.clips)
     assert lowest <= min(weights) < 0
     assert 1 < max(weights) <= highest
 
