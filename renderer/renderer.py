@@ -30,8 +30,9 @@ from renderer.passes.color import ColorPasses
 from renderer.passes.destination import Destination, callers_framebuffer, own_picture, viewport_size
 from renderer.passes.feedback import MeasuredDisplacement
 from renderer.passes.ids import draw_ids
-from renderer.passes.lighting import sunlight
+from renderer.passes.occlusion import cull_occluded, raster_of
 from renderer.passes.overlay import draw_grid, draw_lines
+from renderer.passes.shadows import draw_shadows, has_color
 from renderer.queue.instances import every_piece, kept_pieces
 from renderer.stats import FrameStats, frame_stats
 
@@ -108,8 +109,12 @@ class Renderer:
         cull_camera: Camera | None = None,
         show_culled: bool = False,
         into: moderngl.Framebuffer | None = None,
+        occlusion: bool = False,
     ) -> FrameStats:
-        """Draw one frame. `cull=False` skips the frustum, but not hiding, distances or levels.
+        """Draw one frame. With `occlusion`, objects hidden behind others are culled too.
+
+        `cull=False` skips the frustum, shadow caster and occlusion tests, but not hiding, draw
+        distances or levels of detail.
 
         With `into`, it is drawn over whatever is in that framebuffer's viewport, and tests and
         writes its depth. 8-bit colour gets sRGB, float colour gets linear, and depth alone is fine.
@@ -126,7 +131,13 @@ class Renderer:
             frame = prepare(state.world)
             culled = cull_view(frame, view, uses_frustum=cull)
             start, kept = perf_counter(), kept_pieces(culled, state.records)
-            lighting = sunlight(state.sun)
+            occluded = 0
+            if occlusion and cull and (raster := raster_of(device, into, size)):
+                kept, occluded = cull_occluded(device, culled, kept, raster, counters)
+            sun = state.sun if into is None or has_color(into) else None
+            lighting, casters = draw_shadows(
+                device, sun, culled, kept.records, camera, cull, counters
+            )
             with self._destination(into, size) as destination:
                 passes = ColorPasses(painter, kept, camera, destination, lighting, counters)
                 passes.opaque()
@@ -137,7 +148,7 @@ class Renderer:
                 draw_lines(painter, overlay.lines, camera, destination)
             if into is None and self._size is None and device.bound_size():
                 device.present(device.picture(size))
-        return frame_stats(state, culled, counters, perf_counter() - start)
+        return frame_stats(state, culled, occluded, casters, counters, perf_counter() - start)
 
     @property
     def texture(self) -> moderngl.Texture:

@@ -72,6 +72,20 @@ RAY_ROUNDING = 1e-14
 #: 2 roundoffs to store the box and the plane and 7 for the dot product is 9 u32, here doubled.
 PLANE_TEST_ROUNDING = 1.2e-6
 
+#: How far from a visible point its shadow lookup can read, in texels of the shadow map: the lift
+#: along the normal is at most 2.93, and the filter reaches 2 along each axis, or 2.83 in all.
+SHADOW_FILTER_TEXELS = 6.0
+
+#: How far beyond a box's projection it can touch a sample, in pixels. A rasteriser snaps vertices
+#: to as little as 1/16 of a pixel, and the float32 projection of a point in a picture 16,384 wide
+#: is off by under 1/100. Which pixel holds a sample is then exact, so the rest is room.
+OCCLUSION_PIXELS = 0.25
+
+#: How much nearer than its box a fragment's window depth can come out, where 0 to 1 is the whole
+#: range. Clip z and w cost 6 roundoffs each, the division and the viewport 3, interpolation 6, and
+#: storing both depths in 24 bits 2. That is 23 u32 = 1.4e-6.
+OCCLUSION_DEPTH_ROUNDING = 2e-6
+
 
 # ---- Whole-clip proofs and the audit ----
 

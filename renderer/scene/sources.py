@@ -188,5 +188,9 @@ class Following(BoundsSource):
     share_bounds: bool
     hide_with_leader: bool
 
+    @property
+    def is_safe(self) -> bool:
+        return not self.share_bounds
+
     def _measure(self, asset: Asset) -> LiveMeasure:
         return LiveMeasure(asset)

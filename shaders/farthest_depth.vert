@@ -1,0 +1,6 @@
+#version 330 core
+// One triangle that covers the viewport.
+
+void main() {
+    gl_Position = vec4(4.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0, 0.0, 1.0);
+}
