@@ -3,12 +3,15 @@
 docs/occlusion.md says why its margins are enough.
 """
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from meshcore.arrays import Bools, Floats, Ints
 from meshcore.geometry.rounding import OCCLUSION_DEPTH_ROUNDING
 from renderer.culling.cull import Culled
-from renderer.culling.footprints import DepthPyramid, footprints
+from renderer.culling.footprints import DepthPyramid, Footprints, footprints
 from renderer.culling.verdicts import Rejection, Verdict, part_keys
 from renderer.frame.boxes import part_boxes
 from renderer.frame.frame import Tested
@@ -42,8 +45,8 @@ class OcclusionTest:
                 np.append(keys, own_keys)[order],
                 np.append(is_shown, is_own_shown)[order],
             )
-            pairs = zip(prints, parts, strict=True)
-            prints = prints._make(np.concatenate(pair, axis=-1)[..., order] for pair in pairs)
+            pairs: Iterable[Any] = zip(prints, parts, strict=True)
+            prints = Footprints(*(np.concatenate(pair, axis=-1)[..., order] for pair in pairs))
         # Ascending, so that an object's parts come just before the object itself.
         self._keys, self._prints, self._is_shown = keys, prints, is_shown
         self._is_occluded: Bools = np.zeros(len(keys), bool)
