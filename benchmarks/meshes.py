@@ -53,7 +53,7 @@ def edits() -> Iterator[Row]:
 
 
 def mesh_rays() -> Iterator[Row]:
-    vertices, indices = _terrain(_TERRAIN_SIDE)
+    vertices, indices = terrain(_TERRAIN_SIDE)
     still, changing = DynamicMesh(vertices, indices), DynamicMesh(vertices, indices)
     flat = still.active.indices
     origins = np.random.default_rng(0).uniform((0, 50, 0), (600, 60, 600), (97, 3))
@@ -80,7 +80,7 @@ def mesh_rays() -> Iterator[Row]:
     yield Row("One ray at a mesh that changes each frame", once, rival, every, "cost", 1.5)
 
 
-def _terrain(side: int) -> tuple[Floats32, Ints]:
+def terrain(side: int) -> tuple[Floats32, Ints]:
     x, z = np.meshgrid(np.arange(side), np.arange(side))
     heights = 5 * np.sin(x / 23) * np.cos(z / 17)
     corners = np.arange(side * side).reshape(side, side)[:-1, :-1, None]

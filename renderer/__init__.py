@@ -3,6 +3,7 @@
 from meshcore.bounds.bodies import Box, Capsule, Sphere
 from meshcore.model.fitting import fit_bodies
 from renderer.api.handles import Crowd, Thing
+from renderer.api.hit import Hit
 from renderer.api.scene import Scene
 from renderer.api.visibility import Visibility
 from renderer.camera import Camera
@@ -34,6 +35,7 @@ __all__ = [
     "FalseCull",
     "Fixed",
     "FrameStats",
+    "Hit",
     "Leader",
     "LevelChoice",
     "Live",

@@ -1,14 +1,17 @@
 """The scene: add objects, and ask what a camera sees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore import Material
 from meshcore.arrays import Floats, as_numbers
+from meshcore.geometry.rays import checked_ray
 from meshcore.geometry.transforms import checked_transform, checked_transforms
 from renderer.api.handles import Crowd, Handle, Thing, handle_at
+from renderer.api.hit import Hit, hit_from
 from renderer.api.leaders import orphaning
 from renderer.api.settings import check_distances, optional
 from renderer.api.state import SceneState
@@ -17,6 +20,8 @@ from renderer.camera import Camera
 from renderer.culling.cull import cull
 from renderer.culling.view import View
 from renderer.frame.prepare import prepare
+from renderer.frame.ray_caster import RayCaster
+from renderer.frame.ray_shapes import Ray
 from renderer.lights import Sun
 from renderer.scene.appearance import Appearance
 from renderer.scene.assets import Drawable
@@ -112,6 +117,38 @@ class Scene:
         """
         view = View(camera, viewport)
         return Visibility(self._state, cull(prepare(self._state.world), view))
+
+    def raycast(
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        max_distance: float | None = None,
+        *,
+        ignore: Thing | Crowd | Iterable[Thing | Crowd] = (),
+    ) -> Hit | None:
+        """The nearest triangle on a ray, from either side, or None. No stale box can stop it.
+
+        `origin` and `direction` are (3,), in the world. Distances are metres, however long
+        `direction` is. It meets posed and morphed triangles at the finest level of detail, and
+        passes through what is hidden or in `ignore`, and through lines, points and bare boxes.
+        Displaced objects and billboards have their shape only in a picture: see `Renderer.pick`.
+        """
+        start, along = checked_ray(origin, direction)
+        limit = np.inf if max_distance is None else as_numbers(max_distance, "max_distance")
+        if np.ndim(limit) or not limit >= 0:
+            raise ValueError(f"max_distance must be 0 or more metres, not {max_distance!r}")
+        ignored = []
+        for handle in [ignore] if isinstance(ignore, Handle) else ignore:
+            if not isinstance(handle, Handle) or handle._state is not self._state:
+                raise ValueError(f"cannot ignore {handle!r}: it is not in this scene")
+            ignored.append(handle._slot)
+        prepare(self._state.world)
+        found = self._ray_caster.cast(Ray(start, along), float(limit), ignored)
+        return found and hit_from(self._state, found)
+
+    @cached_property
+    def _ray_caster(self) -> RayCaster:
+        return RayCaster(self._state.world)
 
     def _style(self, drawable: Drawable, material: Material | None) -> Style:
         styles = self._state.table.styles

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from meshcore import Frustum
 from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
+from meshcore.geometry.rays import Slabs
 from meshcore.geometry.rounding import PLANE_SLACK, PLANE_TEST_ROUNDING
 from renderer.spatial.hilbert import hilbert_order
 from renderer.spatial.planes import least_depths, survivors
@@ -78,6 +79,19 @@ class Clusters:
         members = _children(self._members, straddling)
         depths = least_depths(weights, _children(self._boxes, straddling))[0]
         return found + survivors(members, depths, self._tolerance, frustum, rows)
+
+    def near_ray(self, origin: Floats, direction: Floats, max_distance: float) -> Ints:
+        """The members of every smallest cluster that a ray enters within `max_distance`."""
+        slabs = Slabs(origin - self._origin[:3], direction, 0.0)
+
+        def entered(clusters: Floats32) -> Ints:
+            enter, leave = slabs.spans(clusters[:6].astype(np.float64))
+            return (enter <= np.minimum(leave, max_distance)).nonzero()[0]
+
+        top, middle = self._levels
+        parents = entered(top)
+        leaves = _children(self._numbers, parents)[entered(_children(middle, parents))]
+        return _children(self._members, leaves)[_children(self._boxes[3], leaves) >= 0]
 
     def _vacate(self, places: Ints) -> None:
         self._boxes[3:6, places] = -_GAP

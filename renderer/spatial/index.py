@@ -1,4 +1,4 @@
-"""Every object's world box, and the fastest way to test each against a frustum.
+"""Every object's world box, and the fastest way to test each against a frustum or a ray.
 
 Objects that stay put are clustered in a BVH. Objects that move are *loose*, and tested one by one
 in a flat pass, which is cheaper than refitting clusters around them. Both give the same answer, and
@@ -9,6 +9,7 @@ import numpy as np
 
 from meshcore import Frustum
 from meshcore.arrays import Bools, Floats, Ints
+from meshcore.geometry.rays import box_entries
 from meshcore.kernels.boxes import cull_boxes
 from renderer.spatial.clusters import Clusters
 from renderer.storage.slots import NO_SLOTS, as_array, as_run
@@ -20,6 +21,7 @@ _FEWEST_WORTH_CLUSTERING = 2048
 _BUILD_COST = 24
 # Boxes beyond this would overflow the clusters' float32, so they stay loose, as empty ones do.
 _LARGEST_CLUSTERED = 1e18
+_RAY_BLOCK = 8192  # boxes at a time, so that the temporaries stay in cache
 
 
 class BoxIndex:
@@ -69,7 +71,7 @@ class BoxIndex:
         self._is_changing = False
 
     def set_states(self, slots: slice | Ints, is_present: Bools, is_unindexed: Bools) -> None:
-        """For slots just reported as `moved`. Unindexed ones are left out of `query`."""
+        """For slots just reported as `moved`. Unindexed ones are left out of queries."""
         old = self._states[slots]
         new = np.where(is_unindexed, _UNINDEXED, _LOOSE) * is_present
         if (old != new).any():
@@ -96,6 +98,24 @@ class BoxIndex:
         if len(loose := self._list(_LOOSE)):
             found.append(cull_boxes(frustum.weights, self.rows, as_run(loose)))
         return np.concatenate(found) if len(found) > 1 else found[0] if found else NO_SLOTS
+
+    def along_ray(
+        self, origin: Floats, direction: Floats, max_distance: float
+    ) -> tuple[Ints, Floats]:
+        """The slots whose boxes a ray enters within `max_distance`, in no order, and where."""
+        if len(self._states) >= _FEWEST_WORTH_CLUSTERING:
+            self._cluster_if_worthwhile()
+        slots = self._list(_LOOSE)
+        boxes = self.rows[:6, as_run(slots)]
+        if self._clusters:
+            near = self._clusters.near_ray(origin, direction, max_distance)
+            slots, boxes = np.append(slots, near), np.append(boxes, self.boxes(near), axis=1)
+        entries = np.empty(len(slots))
+        for first in range(0, len(slots), _RAY_BLOCK):
+            block = slice(first, first + _RAY_BLOCK)
+            entries[block] = box_entries(boxes[:, block], origin, direction)
+        entered = ((entries < np.inf) & (entries <= max_distance)).nonzero()[0]
+        return slots[entered], entries[entered]
 
     def _list(self, state: int) -> Ints:
         if self._is_changing:
