@@ -1,4 +1,4 @@
-"""The character's three performances, written in the controls that `posing` describes."""
+"""The character's performances, written in the controls that `posing` describes."""
 
 import numpy as np
 
@@ -30,6 +30,39 @@ def idle() -> Clip:
         "tail.3.roll": 12 * wave(2, 1.8),
     }
     return bake("idle", times, controls)
+
+
+def walk() -> Clip:
+    """Two steps. The root moves forward exactly as fast as the planted foot moves back."""
+    seconds, step = 0.8, 0.4
+    times = np.linspace(0, seconds, 25)
+
+    def wave(cycles: int, lag: float = 0.0) -> Floats:
+        return np.cos(2 * np.pi * cycles * times / seconds - lag)
+
+    controls: dict[str, Floats | float] = {
+        "root.z": 2 * step * times / seconds,
+        "hips.y": -0.035 - 0.017 * wave(2),
+        "spine.pitch": 5.0,
+        "spine.roll": 3 * wave(1, 1.5),
+        "chest.yaw": 9 * wave(1),
+        "head.yaw": -7 * wave(1),
+        "ear.*.pitch": 6 * wave(2, 1.2),
+        "arm.*.roll": -18.0,
+        "arm.L.pitch": 32 * wave(1),
+        "arm.R.pitch": -32 * wave(1),
+        "forearm.*.pitch": -30.0,
+        "scarf.1.pitch": 12 + 7 * wave(2, 1),
+        "tail.1.yaw": 14 * wave(1, 0.8),
+        "tail.2.yaw": 12 * wave(1, 1.7),
+    }
+    for side, head_start in (("L", 0), ("R", 1)):
+        is_lifted, progress = np.divmod((2 * times / seconds + head_start) % 2, 1)
+        swing = np.where(is_lifted, -np.cos(np.pi * progress), 1 - 2 * progress)
+        controls[f"foot.{side}.z"] = step / 2 * swing
+        controls[f"foot.{side}.y"] = 0.08 * is_lifted * np.sin(np.pi * progress)
+        controls[f"foot.{side}.pitch"] = 16 * is_lifted * np.sin(2 * np.pi * progress)
+    return bake("walk", times, controls)
 
 
 # fmt: off

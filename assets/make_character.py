@@ -1,24 +1,64 @@
-"""Makes `character.glb`, the bundled model. Run `python -m app.assets.make_character`."""
+"""Makes the bundled model files. Run `python -m app.assets.make_character`."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import clips
+from .coarsening import coarsened
 from .fox import MORPH_TARGETS, Part, parts_by_material
 from .glb import INDICES, VERTICES, GlbWriter, Json
 from .posing import Clip
 from .rig import JOINTS, NAMES, chain_weights, rest_offset, rest_position
 from .shapes import Floats, smooth_normals
 
-_ROUGHNESS = {"fur": 0.9, "clothes": 0.75, "face": 0.25}
+_ROUGHNESS = {"fur": 0.9, "clothes": 0.75, "face": 0.25, "matte": 1.0}
 _MESH_NODE = len(NAMES)  # Joints come first, so a joint's index is also its node's.
 
 
+def build_files() -> dict[str, bytes]:
+    """Each file's contents, by name."""
+    return {
+        "character.glb": build_character(),
+        "character_middle.glb": _build_level(tolerance=0.014),
+        "character_far.glb": _build_level(tolerance=0.045),
+        "character_walk.glb": _build_walk(),
+    }
+
+
 def build_character() -> bytes:
+    return _build(parts_by_material(), (clips.idle(), clips.dash(), clips.puff()))
+
+
+def _build_level(tolerance: float) -> bytes:
+    """A level of detail: the same skeleton and morph targets, one material, and no clips."""
+    parts = [
+        replace(part, surface=surface)
+        for parts in parts_by_material().values()
+        for part in parts
+        if (surface := coarsened(part.surface, tolerance))
+    ]
+    return _build({"matte": parts}, ())
+
+
+def _build_walk() -> bytes:
+    """The skeleton and one clip, for `Model.with_clips`."""
     writer = GlbWriter()
-    materials = parts_by_material()
+    document = {
+        "asset": {"version": "2.0", "generator": "cullproof"},
+        "scene": 0,
+        "scenes": [{"nodes": [NAMES.index("root")]}],
+        "nodes": [*map(_joint_node, NAMES)],
+        "animations": [_animation(writer, clips.walk())],
+    }
+    return writer.pack(document)
+
+
+def _build(materials: dict[str, list[Part]], performances: Sequence[Clip]) -> bytes:
+    writer = GlbWriter()
     mesh = {
         "name": "fox",
         "primitives": [
@@ -36,10 +76,9 @@ def build_character() -> bytes:
         "meshes": [mesh],
         "materials": [_material(name) for name in materials],
         "skins": [_skin(writer)],
-        "animations": [
-            _animation(writer, clip) for clip in (clips.idle(), clips.dash(), clips.puff())
-        ],
     }
+    if performances:
+        document["animations"] = [_animation(writer, clip) for clip in performances]
     return writer.pack(document)
 
 
@@ -127,5 +166,6 @@ def _animation(writer: GlbWriter, clip: Clip) -> Json:
 
 
 if __name__ == "__main__":
-    destination = Path(__file__).with_name("character.glb")
-    print(f"{destination}: {destination.write_bytes(build_character()):,} bytes")
+    for name, contents in build_files().items():
+        destination = Path(__file__).with_name(name)
+        print(f"{destination}: {destination.write_bytes(contents):,} bytes")

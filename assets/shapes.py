@@ -25,10 +25,11 @@ class Surface:
     positions: Floats  # (V, 3)
     colours: Floats  # (V, 3), linear light
     triangles: NDArray[np.int64]  # (T, 3), anticlockwise from outside
+    sides: int  # Vertices go ring by ring, this many to each, between the two poles.
 
     def mirrored(self) -> "Surface":
         """The same surface on the other side of x = 0."""
-        return Surface(self.positions * (-1, 1, 1), self.colours, self.triangles[:, ::-1])
+        return replace(self, positions=self.positions * (-1, 1, 1), triangles=self.triangles[:, ::-1])
 
     def painted(self, where: NDArray[np.bool_], colour: str) -> "Surface":
         return replace(self, colours=np.where(where[:, None], linear(colour), self.colours))
@@ -93,7 +94,7 @@ def loft(
     corners = [grid[:-1], turned[:-1], turned[1:], grid[:-1], turned[1:], grid[1:]]
     triangles = np.stack(corners, axis=-1).reshape(-1, 3)
     proper = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
-    return Surface(np.concatenate(loops), colours, triangles[proper])
+    return Surface(np.concatenate(loops), colours, triangles[proper], len(angles))
 
 
 def spindle(
