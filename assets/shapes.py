@@ -29,7 +29,9 @@ class Surface:
 
     def mirrored(self) -> "Surface":
         """The same surface on the other side of x = 0."""
-        return replace(self, positions=self.positions * (-1, 1, 1), triangles=self.triangles[:, ::-1])
+        return replace(
+            self, positions=self.positions * (-1, 1, 1), triangles=self.triangles[:, ::-1]
+        )
 
     def painted(self, where: NDArray[np.bool_], colour: str) -> "Surface":
         return replace(self, colours=np.where(where[:, None], linear(colour), self.colours))
