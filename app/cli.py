@@ -16,6 +16,7 @@ COMMANDS = {
     "verify": "check, pixel by pixel, that culling loses nothing",
     "audit": "find the assets that will vanish in your engine",
     "compile": "compile the optional Numba kernels now, so that no first frame waits",
+    "plugin": "write out the plug-in that ends the bug in three.js, Babylon.js or Godot",
 }
 
 _BAD_INPUT = 2
