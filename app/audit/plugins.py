@@ -33,7 +33,7 @@ PLUGINS = {
     ),
     "godot": Plugin(
         ("cullproof plugin godot --output addons",),
-        "Then enable it in Project Settings > Plugins, and choose Project > Tools > Reimport 3D Scenes.",
+        "Then enable it in Project Settings > Plugins, and run Tools > Reimport 3D Scenes.",
         replaces_fixes=False,
     ),
 }
