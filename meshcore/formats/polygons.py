@@ -14,6 +14,7 @@ from meshcore.formats.messages import counted
 from meshcore.formats.source import Source
 
 _CORNERS_IN_CACHE = 32_768
+_UNUSED = -1
 #: Welding stops once a round settles less than this share of the corners that are left.
 _LEAST_PROGRESS = 1 / 16
 
@@ -30,22 +31,24 @@ def triangulate(
         return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
     if short_count := int((sizes < 3).sum()):
         source.warn(f"Faces with fewer than 3 corners are left out: {short_count:,} of them.")
-    firsts = np.cumsum(sizes, dtype=np.intp) - sizes
+    counts = np.maximum(sizes - 2, 0)
+    firsts, rows = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
+    triangles = np.empty((counts.sum(), 3), np.int32)
     kinds = [size for size in np.flatnonzero(np.bincount(sizes)).tolist() if size >= 3]
-    triangles: list[Ints] = [np.empty((0, 3), np.intp)]
-    polygons: list[Ints] = [np.empty(0, np.intp)]
     for size in kinds:
         members = np.flatnonzero(sizes == size)
         step = max(_CORNERS_IN_CACHE // size, 1)
         for first in range(0, len(members), step):
             block = members[first : first + step]
-            filled, owners = _fill(vertices, corners, firsts[block], size, source)
-            triangles.append(filled)
-            polygons.append(block[owners])
-    if len(kinds) < 2:
-        return np.concatenate(triangles), np.concatenate(polygons)
-    order = np.argsort(np.concatenate(polygons), kind="stable")
-    return np.concatenate(triangles)[order], np.concatenate(polygons)[order]
+            filled = _fill(vertices, corners, firsts[block], size, source)
+            if len(kinds) == 1:
+                triangles[rows[block[0]] :][: len(filled)] = filled
+            else:
+                triangles[(rows[block, None] + np.arange(size - 2)).ravel()] = filled
+    polygons = np.repeat(np.arange(len(sizes), dtype=np.int32), counts)
+    if max(kinds, default=0) > 4 and (is_unused := triangles[:, 0] == _UNUSED).any():
+        return triangles[~is_unused], polygons[~is_unused]
+    return triangles, polygons
 
 
 def weld(corners: Ints, columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
@@ -89,30 +92,29 @@ def groups_of(keys: Ints) -> list[Ints]:
     return sorted(groups, key=lambda group: group[0])
 
 
-def _fill(
-    vertices: NDArray[Any], corners: Ints, firsts: Ints, size: int, source: Source
-) -> tuple[Ints, Ints]:
-    """`triangulate`, for polygons of one size that begin at `firsts`."""
+def _fill(vertices: NDArray[Any], corners: Ints, firsts: Ints, size: int, source: Source) -> Ints:
+    """`size - 2` triangles for each of the polygons of that size that begin at `firsts`.
+
+    A polygon is a fan unless that would fold over. Triangles that it has no use for are `_UNUSED`.
+    """
     fan = np.column_stack((np.zeros(size - 2, np.intp), np.arange(1, size - 1), np.arange(2, size)))
-    triangles = (firsts[:, None] + fan.ravel()).reshape(len(firsts), -1, 3)
-    owners = np.repeat(np.arange(len(firsts)), size - 2)
-    if size == 3:
-        return triangles[:, 0], owners
-    points = vertices.take(corners[np.arange(size)[:, None] + firsts], axis=0)
-    spokes = np.array(points.transpose(2, 0, 1), np.float64, order="C")
-    spokes -= spokes[:, :1].copy()
-    normals, is_folded = _fan_normals(spokes)
-    folded = np.flatnonzero(is_folded)
-    if size == 4:
-        # A quadrilateral has only one other diagonal.
-        triangles[folded] = firsts[folded, None, None] + (fan + 1) % 4
-    elif len(folded):
-        is_kept = np.ones((len(firsts), size - 2), bool)
-        for polygon, ears in _clip_ears(spokes, normals, folded, source):
-            triangles[polygon, : len(ears)] = firsts[polygon] + ears
-            is_kept[polygon, len(ears) :] = False
-        return triangles[is_kept], owners[is_kept.ravel()]
-    return triangles.reshape(-1, 3), owners
+    triangles = np.ascontiguousarray((fan.reshape(-1, 1) + firsts).T, np.int32).reshape(
+        -1, size - 2, 3
+    )
+    if size > 3:
+        points = vertices.take(corners.take(np.arange(size)[:, None] + firsts), axis=0)
+        spokes = np.array(points.transpose(2, 0, 1), np.float64, order="C")
+        spokes[:, 1:] -= spokes[:, :1]
+        spokes[:, 0] = 0
+        normals, is_folded = _fan_normals(spokes)
+        folded = np.flatnonzero(is_folded)
+        if size == 4:  # a quadrilateral has only one other diagonal
+            triangles[folded] = firsts[folded, None, None] + (fan + 1) % 4
+        elif len(folded):
+            for polygon, ears in _clip_ears(spokes, normals, folded, source):
+                triangles[polygon] = _UNUSED
+                triangles[polygon, : len(ears)] = firsts[polygon] + ears
+    return triangles.reshape(-1, 3)
 
 
 def _fan_normals(spokes: NDArray[Any]) -> tuple[NDArray[Any], Bools]:
@@ -121,7 +123,10 @@ def _fan_normals(spokes: NDArray[Any]) -> tuple[NDArray[Any], Bools]:
     `spokes` is (3, corners, P): the corners, measured from the first.
     """
     (a, b, c), (x, y, z) = spokes[:, 1:-1], spokes[:, 2:]
-    crosses = np.array((b * z - c * y, c * x - a * z, a * y - b * x))
+    crosses = np.empty((3, *a.shape))
+    np.subtract(b * z, c * y, out=crosses[0])
+    np.subtract(c * x, a * z, out=crosses[1])
+    np.subtract(a * y, b * x, out=crosses[2])
     normals = crosses.sum(axis=1)
     return normals, (np.einsum("itp,ip->tp", crosses, normals) < 0).any(axis=0)
 

@@ -21,7 +21,7 @@ from meshcore.model.origin import FileFormat, Origin
 from meshcore.parts.material import Material, textures_of
 from meshcore.parts.part import Part, Primitive
 
-_SAMPLE_SIZE = 1024
+_SAMPLE_SIZE, _ROWS_IN_CACHE = 1024, 8192
 #: From here on, float32 has steps of a thousandth of a unit or more.
 _FAR = 8192.0
 #: A mesh that lies this many times its own spread from the origin loses 8 of its 24 bits.
@@ -124,8 +124,14 @@ def linear_colors(colors: NDArray[Any]) -> NDArray[Any]:
 
 
 def _linear_bytes(colors: NDArray[Any]) -> NDArray[Any]:
-    result: NDArray[Any] = linear_colors(np.arange(256)[:, None] / 255)[:, 0].take(colors)
-    result[:, 3:] = colors[:, 3:] / np.float32(255)
+    """By a table, whose second half is for alpha."""
+    fractions = np.arange(256, dtype=np.float32) / 255
+    table = np.concatenate((linear_colors(fractions[:, None])[:, 0], fractions))
+    result = np.empty(colors.shape, np.float32)
+    for first in range(0, len(colors), _ROWS_IN_CACHE):
+        entries = colors[first : first + _ROWS_IN_CACHE].astype(np.intp)
+        entries[:, 3:] += 256
+        table.take(entries, out=result[first : first + _ROWS_IN_CACHE], mode="wrap")
     return result
 
 

@@ -21,6 +21,7 @@ from meshcore.parts.material import Material
 _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("code", "<u2")])
 _BAD_NORMALS = "Some facets' normals are not finite. They are not used."
 
+_BLOCK_SIZE = 1 << 19
 _SOLID_LINE = re.compile(rb"[ \t]*(end[ \t]*)?solid([^\n]*)")
 # In a solid's body, the first two letters tell the keywords apart. No number begins with them.
 _KEYWORDS = b"ve", b"fa", b"no", b"ou", b"lo", b"en"
@@ -73,11 +74,17 @@ def _read_ascii(text: bytes, source: Source) -> Iterator[Shape]:
     lowered = text.lower()
     name, start, line, is_open = "", 0, 1, False
     for marker in _solid_lines(lowered):
-        shape = _read_facets(lowered[start : marker.start()], line, source)
-        if shape:
-            shape.name = name
-            yield shape
-        line += lowered.count(b"\n", start, marker.start())
+        facets = []
+        for block in _blocks(lowered, start, marker.start()):
+            facets += _read_facets(block, line, source)
+            line += block.count(b"\n")
+        if facets:
+            vertices, sizes = map(np.concatenate, zip(*facets, strict=True))
+            triangles, _ = triangulate(vertices, np.arange(len(vertices)), sizes, source)
+            if (sizes < 3).any():
+                vertices, triangles = vertices[triangles.ravel()], np.arange(triangles.size)
+            if len(triangles):
+                yield Shape(name, vertices, triangles)
         name = " ".join(text[marker.start(2) : marker.end(2)].decode().split())
         start, is_open = marker.end(), not marker[1]
     if is_open or re.search(rb"facet|vertex", lowered[start:]):
@@ -92,10 +99,20 @@ def _solid_lines(text: bytes) -> Iterator[re.Match[bytes]]:
         position = text.index(b"\n", found)
 
 
-def _read_facets(text: bytes, first_line: int, source: Source) -> Shape | None:
-    """The body of a solid, word by word, since writers break its lines in different places."""
-    if not text.strip():
-        return None
+def _blocks(text: bytes, start: int, stop: int) -> Iterator[bytes]:
+    """Runs of whole facets, each small enough to stay in the processor's cache."""
+    while start < stop:
+        found = text.find(b"endfacet", start + _BLOCK_SIZE, stop)
+        end = stop if found < 0 else found + len(b"endfacet")
+        yield text[start:end]
+        start = end
+
+
+def _read_facets(text: bytes, first_line: int, source: Source) -> list[tuple[Floats, Ints]]:
+    """The vertices, and how many each facet has, if there are any.
+
+    It goes word by word, since writers break their lines in different places.
+    """
     characters = np.frombuffer(text + b"    ", np.uint8)
     starts = np.flatnonzero(run_starts(characters > SPACE))
     codes = np.ndarray(len(characters) - 1, "<u2", characters, strides=(1,))[starts]
@@ -105,19 +122,21 @@ def _read_facets(text: bytes, first_line: int, source: Source) -> Shape | None:
     def line_at(place: int) -> str:
         return f"line {first_line + int((characters[:place] == NEWLINE).sum())}"
 
+    def warn_of_text(place: int) -> None:
+        word = quoted(text[place : place + 40].partition(b"\n")[0].decode(errors="replace"))
+        source.warn(f"Text that is no facet is left out, from {word} on {line_at(place)}.")
+
     vertex_words = np.flatnonzero(kinds == _VERTEX)
     if not len(vertex_words):
-        if (kinds == _END).any():
-            raise ModelError(f"{line_at(starts[0])}: its facets have no vertices")
-        return None
+        if len(starts):
+            warn_of_text(starts[0])
+        return []
     number_counts = np.diff(keywords, append=len(starts)) - 1
     if len(wrong := vertex_words[number_counts[vertex_words] != 3]):
         place, count = places[wrong[0]], number_counts[wrong[0]]
         raise ModelError(f"{line_at(place)}: a vertex needs 3 numbers, but has {count}")
     if len(stray := np.flatnonzero((number_counts > 0) & (kinds == _END))):
-        place = starts[keywords[stray[0]] + 1]
-        word = quoted(text[place : place + 40].split()[0].decode(errors="replace"))
-        source.warn(f"Text that is not STL is left out, from {word} on {line_at(place)}.")
+        warn_of_text(starts[keywords[stray[0]] + 1])
     if kinds[-1] != _END:
         raise ModelError(f"{line_at(len(text))}: the solid ends inside a facet")
 
@@ -131,11 +150,7 @@ def _read_facets(text: bytes, first_line: int, source: Source) -> Shape | None:
     # A facet is a run of vertices with no other keyword between them.
     is_first = np.diff(vertex_words, prepend=-2) > 1
     sizes = np.diff(np.flatnonzero(is_first), append=len(vertex_words))
-    vertices = rows.columns(0, 3)
-    triangles, _ = triangulate(vertices, np.arange(len(vertices)), sizes, source)
-    if (sizes < 3).any():
-        vertices, triangles = vertices[triangles.ravel()], np.arange(triangles.size)
-    return Shape("", vertices, triangles) if len(triangles) else None
+    return [(rows.columns(0, 3), sizes)]
 
 
 def _joined_spans(characters: NDArray[np.uint8], firsts: Ints, stops: Ints) -> bytes:

@@ -4,6 +4,9 @@ import marshal
 import signal
 import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -30,19 +33,8 @@ def ufbx_folder() -> Path:
 def extract_scene(data: bytes, ufbx_folder: Path, budget: limits.Budget) -> Scene:
     seconds = limits.FBX_FREE_SECONDS + limits.FBX_SECONDS_PER_BYTE * len(data)
     arguments = ufbx_folder, budget.allowance, seconds + _GRACE_SECONDS
-    try:
-        # -S skips the site packages' start-up, and -P keeps this folder's modules off the path.
-        child = subprocess.run(
-            [sys.executable, "-S", "-P", PROGRAM, *map(str, arguments)],
-            input=data,
-            capture_output=True,
-            timeout=seconds,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-    except subprocess.TimeoutExpired:
-        raise ModelError(f"the FBX reader was stopped after {seconds:.0f} s. {_ADVICE}") from None
-    except OSError as cause:
-        raise ModelError(f"the FBX reader's process cannot be started: {cause}") from None
+    # -S skips the site packages' start-up, and -P keeps this folder's modules off the path.
+    child = _run([sys.executable, "-S", "-P", str(PROGRAM), *map(str, arguments)], data, seconds)
     try:
         failure, result = marshal.loads(child.stdout)
     except (EOFError, ValueError, TypeError):
@@ -52,6 +44,32 @@ def extract_scene(data: bytes, ufbx_folder: Path, budget: limits.Budget) -> Scen
     budget.allocate(len(child.stdout))
     scene: Scene = result
     return scene
+
+
+def _run(command: list[str], data: bytes, seconds: float) -> subprocess.CompletedProcess[bytes]:
+    """Not `subprocess.run`, which is slow with a large file: it feeds a pipe 4 kB at a time."""
+    pipe, no_window = subprocess.PIPE, getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    try:
+        child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, creationflags=no_window
+        )
+    except OSError as cause:
+        raise ModelError(f"the FBX reader's process cannot be started: {cause}") from None
+    assert child.stdin and child.stdout and child.stderr  # noqa: PT018 (for the types)
+    deadline, timer = time.monotonic() + seconds, threading.Timer(seconds, child.kill)
+    with child:
+        try:
+            timer.start()
+            with suppress(OSError), child.stdin:  # the child may have died already
+                child.stdin.write(data)
+            output, errors = child.stdout.read(), child.stderr.read()
+            child.wait()
+        finally:
+            timer.cancel()
+            child.kill()
+    if child.returncode and time.monotonic() >= deadline:
+        raise ModelError(f"the FBX reader was stopped after {seconds:.0f} s. {_ADVICE}")
+    return subprocess.CompletedProcess(command, child.returncode, output, errors)
 
 
 def _ending(child: subprocess.CompletedProcess[bytes]) -> str:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from meshcore.arrays import Ints
 from meshcore.errors import ModelError
 from meshcore.formats.number_rows import spans
-from meshcore.formats.ply.header import Element, Header, Table
+from meshcore.formats.ply.header import Element, Header
+from meshcore.formats.ply.table import Table
 
 _STRUCT_CODES = {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "f2": "e", "f4": "f", "f8": "d"}
 _STRUCT_CODES |= {"u1": "B", "u2": "H", "u4": "I", "u8": "Q"}
@@ -48,20 +49,22 @@ class _Rows:
         def column(dtype: np.dtype[Any], offset: int) -> NDArray[Any]:
             return np.ndarray(count, dtype, self._body, offset, (stride,))
 
-        table, offset, lengths = Table(), 0, iter(first_lengths)
+        table = Table(rows=np.ndarray((count, stride), np.uint8, self._body))
+        offset, lengths = 0, iter(first_lengths)
         for each, dtype in zip(self._element.properties, self._types, strict=True):
             if not each.length_code:
                 table.scalars.setdefault(each.name, column(dtype, offset))
+                table.offsets.setdefault(each.name, offset)
                 offset += dtype.itemsize
                 continue
             length, stored = next(lengths), column(np.dtype(self._order + each.length_code), offset)
-            if (stored != length).any():
+            if (stored.copy() != length).any():
                 return None
             offset += stored.itemsize
             values = np.empty(0, dtype)
             if length:
                 values = column(np.dtype(f"V{length * dtype.itemsize}"), offset).copy().view(dtype)
-            table.lists.setdefault(each.name, (np.full(count, length), values))
+            table.lists.setdefault(each.name, (np.broadcast_to(length, count), values))
             offset += length * dtype.itemsize
         return table, count * stride
 

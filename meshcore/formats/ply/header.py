@@ -1,12 +1,8 @@
-"""A PLY file's header, and the types that its body is read into."""
+"""A PLY file's header."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
-from numpy.typing import NDArray
-
-from meshcore.arrays import Ints
 from meshcore.errors import ModelError
 from meshcore.formats.messages import quoted
 from meshcore.formats.source import Source
@@ -59,15 +55,6 @@ class Element:
 
     def truncated(self, row: int) -> ModelError:
         return ModelError(f"the file is truncated, at {self.name} {row:,} of {self.count:,}")
-
-
-@dataclass
-class Table:
-    """An element's rows, by property."""
-
-    scalars: dict[str, NDArray[Any]] = field(default_factory=dict)
-    #: Each row's length, and all the rows' values end to end.
-    lists: dict[str, tuple[Ints, NDArray[Any]]] = field(default_factory=dict)
 
 
 class Header:

@@ -1,6 +1,5 @@
 """A PLY file as a mesh, its edges, or without either a point cloud."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +13,8 @@ from meshcore.formats.named_files import Textures
 from meshcore.formats.number_rows import FLOAT32_MAX, are_finite
 from meshcore.formats.ply.ascii import read_ascii
 from meshcore.formats.ply.binary import read_binary
-from meshcore.formats.ply.header import CORNERS, Element, Header, Table
+from meshcore.formats.ply.header import CORNERS, Element, Header
+from meshcore.formats.ply.table import Table
 from meshcore.formats.polygons import triangulate, weld
 from meshcore.formats.shapes import Shape, static_model
 from meshcore.formats.source import Source
@@ -54,15 +54,15 @@ def read(data: bytes, source: Source) -> Model:
 
 def _shapes(elements: Elements, source: Source) -> list[Shape]:
     element, table = elements["vertex"]
-    vertices = _stacked(table, _POSITION)
+    vertices = table.floats(_POSITION)
     if vertices is None:
         raise ModelError("its vertices have no x, y and z")
     if not are_finite(vertices):
         row = int((np.abs(vertices) <= FLOAT32_MAX).all(axis=1).argmin())
         raise ModelError(f"vertex {row} is not finite: {vertices[row].tolist()}")
-    cloud = Shape("", vertices, np.arange(len(vertices), dtype=np.uint32), "points")
-    cloud.normals, cloud.colors = _stacked(table, _NORMAL), _colors(element, table)
-    cloud.uvs = next((uvs for n in _UV_NAMES if (uvs := _stacked(table, n)) is not None), None)
+    cloud = Shape("", vertices, np.empty(0, np.intp), "points")
+    cloud.normals, cloud.colors = table.floats(_NORMAL), _colors(element, table)
+    cloud.uvs = next((uvs for n in _UV_NAMES if (uvs := table.floats(n)) is not None), None)
 
     shapes = []
     if "face" in elements:
@@ -71,13 +71,15 @@ def _shapes(elements: Elements, source: Source) -> list[Shape]:
         strips = _strips(*elements["tristrips"], len(vertices))
         shapes.append(replace(cloud, indices=strips, topology="triangles"))
     if "edge" in elements:
-        ends = _stacked(elements["edge"][1], ("vertex1", "vertex2"))
+        ends = elements["edge"][1].columns(("vertex1", "vertex2"))
         if ends is None:
             source.warn("Its edges are left out, as they have no vertex1 and vertex2.")
         else:
             indices = _checked_indices(ends.ravel(), np.full(len(ends), 2), "edge", len(vertices))
             shapes.append(replace(cloud, indices=indices, topology="lines"))
-    return [shape for shape in shapes if len(shape.indices)] or [cloud]
+    return [shape for shape in shapes if len(shape.indices)] or [
+        replace(cloud, indices=np.arange(len(vertices)))
+    ]
 
 
 def _faces(cloud: Shape, element: Element, table: Table, source: Source) -> Shape:
@@ -98,7 +100,7 @@ def _faces(cloud: Shape, element: Element, table: Table, source: Source) -> Shap
         shape.vertices = per_vertex(None, cloud.vertices)
         shape.normals = per_vertex(None, cloud.normals)
         shape.colors, shape.uvs = per_vertex(colors, cloud.colors), per_vertex(uvs, cloud.uvs)
-    if (sizes != 3).any():
+    if len(corners) != 3 * len(sizes) or sizes.min() != 3:
         shape.indices = shape.indices.take(triangulate(cloud.vertices, corners, sizes, source)[0])
     return shape
 
@@ -123,6 +125,12 @@ def _corner_lists(element: Element, table: Table) -> tuple[Ints, NDArray[Any]]:
 
 
 def _checked_indices(stored: NDArray[Any], sizes: Ints, kind: str, vertex_count: int) -> Ints:
+    # Read as unsigned, a negative index is a huge one, so one pass checks both ends.
+    if (
+        stored.dtype in (np.int32, np.uint32)
+        and stored.view(np.uint32).max(initial=0) < vertex_count
+    ):
+        return stored.view(np.int32)
     is_whole = stored.dtype.kind != "f" or (stored == np.rint(stored)).all()
     if len(stored) and not (is_whole and stored.min() >= 0 and stored.max() < vertex_count):
         corner = ((stored >= 0) & (stored < vertex_count) & (stored % 1 == 0)).argmin()
@@ -147,24 +155,13 @@ def _corner_uvs(table: Table, sizes: Ints) -> NDArray[Any] | None:
 
 
 def _colors(element: Element, table: Table) -> NDArray[Any] | None:
-    colors = _stacked(table, _COLOR if "alpha" in table.scalars else _COLOR[:3], keep_bytes=True)
+    colors = table.columns(_COLOR if "alpha" in table.scalars else _COLOR[:3])
     if colors is None or colors.dtype == np.uint8:
         return colors
     code = next(each.code for each in element.properties if each.name == "red")
     is_fractional = code.startswith("f") and not (np.isfinite(colors) & (colors > 2)).any()
     fractions: NDArray[Any] = colors / (1 if is_fractional else 65535 if code == "u2" else 255)
     return fractions
-
-
-def _stacked(table: Table, names: Sequence[str], keep_bytes: bool = False) -> NDArray[Any] | None:
-    """Those properties side by side, as floats that hold them exactly, or None if one is absent."""
-    if not table.scalars.keys() >= set(names):
-        return None
-    columns = [table.scalars[name] for name in names]
-    dtype = np.result_type(*(each.dtype for each in columns))
-    if not (keep_bytes and dtype == np.uint8):
-        dtype = np.result_type(dtype, np.float32)
-    return np.stack(columns, axis=1, dtype=dtype)
 
 
 def _check_unused(table: Table, source: Source) -> None:
