@@ -47,8 +47,7 @@ class SkinWeights:
 
         # Within each vertex, the heaviest joint first, as engines that keep only four expect.
         kept = np.flatnonzero(weights.astype(np.float32) > 0)
-        kept = kept[np.argsort(-weights[kept], kind="stable")]
-        kept = kept[np.argsort(owners[kept], kind="stable")]
+        kept = kept[np.argsort(owners[kept] + 1 / (2 + weights[kept]))]
         counts = np.bincount(owners[kept], minlength=vertex_count)
         slots = np.arange(len(kept)) - np.repeat(np.cumsum(counts) - counts, counts)
         width = max(-(-int(counts.max()) // _SLOTS_PER_SET), 1) * _SLOTS_PER_SET

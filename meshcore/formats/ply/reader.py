@@ -101,7 +101,7 @@ def _faces(cloud: Shape, element: Element, table: Table, source: Source) -> Shap
         shape.normals = per_vertex(None, cloud.normals)
         shape.colors, shape.uvs = per_vertex(colors, cloud.colors), per_vertex(uvs, cloud.uvs)
     if len(corners) != 3 * len(sizes) or sizes.min() != 3:
-        shape.indices = shape.indices.take(triangulate(cloud.vertices, corners, sizes, source)[0])
+        shape.indices = shape.indices[triangulate(cloud.vertices, corners, sizes, source)[0]]
     return shape
 
 
