@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from meshcore.animation.clip import Clip, Track
 from meshcore.errors import ModelError
-from meshcore.model.node_matching import loose_name, match_nodes
+from meshcore.model.node_matching import loose_name, match_nodes, skin_joints
 from meshcore.model.origin import ForeignClip
+from meshcore.model.scale_helpers import scaled_joint, with_scale_helpers
 from meshcore.model.track_spaces import TrackSpaces
 
 if TYPE_CHECKING:
@@ -31,7 +32,10 @@ def clip_fit(model: Model, other: Model, names: Mapping[str, str] | None = None)
     animated = {track.node for clip in other.clips for track in clip.tracks}
     if not animated:
         return 0.0
-    return len(animated & match_nodes(model, other, names or {}).keys()) / len(animated)
+    matches = match_nodes(model, other, names or {})
+    return sum(node in matches or scaled_joint(other, node) in matches for node in animated) / len(
+        animated
+    )
 
 
 def fitting_clip_files(
@@ -50,10 +54,11 @@ def with_clips(model: Model, other: Model, names: Mapping[str, str] | None = Non
     if not any(clip.tracks for clip in other.clips):
         raise ModelError(f"{other.name} has no clips that move anything")
 
-    added, warnings = _converted_clips(model, other, match_nodes(model, other, names or {}))
+    model, matches = with_scale_helpers(model, other, match_nodes(model, other, names or {}))
+    added, warnings = _converted_clips(model, other, matches)
     if not added:
         animated = sorted({track.node for clip in other.clips for track in clip.tracks})
-        joints = [joint for part in model.parts if part.skin for joint in part.skin.joints.tolist()]
+        joints = sorted(skin_joints(model))
         raise ModelError(
             f"no track of {other.name} matches a node of {model.name}. The clips move "
             f"{_listed([other.nodes[node].name for node in animated])}, but the model has "

@@ -30,7 +30,7 @@ def match_nodes(model: Model, other: Model, names: Mapping[str, str]) -> dict[in
         # Nodes without names can be told apart only in two copies of one hierarchy.
         matches = {i: i for i in range(len(model.nodes)) if i not in theirs and i not in ours}
     matches |= _mapped(model, theirs, ours, names)
-    joints = {joint for part in model.parts if part.skin for joint in part.skin.joints.tolist()}
+    joints = skin_joints(model)
     animated = {track.node for clip in other.clips for track in clip.tracks}
 
     for spelling in (str, _without_prefix, loose_name):
@@ -42,13 +42,33 @@ def match_nodes(model: Model, other: Model, names: Mapping[str, str]) -> dict[in
                 sources = [node for node in sources if node in animated] or sources
                 targets = [node for node in targets if node in joints] or targets
             if len(sources) == len(targets):
-                matches.update(zip(sources, targets, strict=True))
+                pairs = zip(
+                    _in_tree_order(other, sources), _in_tree_order(model, targets), strict=True
+                )
+                matches.update(pairs)
     return matches
+
+
+def skin_joints(model: Model) -> set[int]:
+    skins = {part.skin for part in model.parts if part.skin}
+    return {joint for skin in skins for joint in skin.joints.tolist()}
 
 
 def loose_name(name: str) -> str:
     """What is left of a name after the changes that exporters make to it."""
     return _SEPARATORS.sub("", _without_prefix(name)).casefold() or name
+
+
+def _in_tree_order(model: Model, namesakes: list[int]) -> list[int]:
+    """An order that does not depend on how a file numbers its nodes."""
+
+    def place(node: int) -> tuple[int, str]:
+        parent = model.nodes[node].parent
+        return int(model.rig.depths[node]), "" if parent is None else loose_name(
+            model.nodes[parent].name
+        )
+
+    return sorted(namesakes, key=place) if len(namesakes) > 1 else namesakes
 
 
 def _without_prefix(name: str) -> str:

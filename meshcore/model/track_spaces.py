@@ -3,7 +3,7 @@
 Two exports of a rig agree on where the joints are in metres, but not on how they get there. One
 has joints in centimetres beneath a node that is scaled by 0.01 and turned upright, and another has
 them in metres with no such node. The *skeleton* is the joints, the nodes with rigid meshes, and all
-beneath them. Its inner axes are taken to agree; only its units, and the nodes above it, may differ.
+beneath them. The joints' axes must agree; their units, and the nodes above them, may differ.
 
 The rest poses decide whether anything needs converting, so that a character which was scaled or
 turned on purpose stays so.
@@ -21,6 +21,7 @@ import numpy as np
 from meshcore.animation.clip import Track
 from meshcore.arrays import Floats, frozen
 from meshcore.geometry.transforms import compose
+from meshcore.model.node_matching import skin_joints
 
 if TYPE_CHECKING:
     from meshcore.model.model import Model
@@ -30,6 +31,7 @@ _NO_TURN = frozen(np.array([0.0, 0.0, 0.0, 1.0]))
 _MISTAKEN_UNITS = (0.01, 100.0, 0.001, 1000.0, 0.0254, 1 / 0.0254)
 #: How nearly, as a ratio's logarithm, the bones must bear out a mistaken unit.
 _UNIT_TOLERANCE = 0.2
+_QUARTER_TURN_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -48,34 +50,62 @@ class TrackSpaces:
         self._ours, self._theirs = _rest_spaces(model), _rest_spaces(other)
         self._tops = _skeleton_tops(model)
         self._sources = {target: source for source, target in matches.items()}
-        self._is_other_format = model.origin.format != other.origin.format
+        conventions = {(each.origin.format, each.origin.metres_per_unit) for each in (model, other)}
+        self._is_other_convention = len(conventions) > 1
         self._unit = self._common_unit()
+        self._swaps = self._swapped_axes()
         self._is_turned = self._needs_turning()
 
     def convert(self, track: Track) -> Track:
         """A translation, rotation or scale track of `other`, on its node in the model."""
-        own, parent = self._changes(track.node)
+        own, parent = self._own_change(track.node), self._parent_change(track.node)
         values = track.values
         if track.channel == "translation":
             values = values @ compose(rotation=parent.turn, scale=parent.scale)[:3, :3]
         elif track.channel == "scale":
-            values = values * (parent.scale / own.scale)
-        elif self._is_turned:
+            # The scale's axes are the node's own, so they swap as those do.
+            values = values @ compose(rotation=own.turn)[:3, :3] ** 2 * (parent.scale / own.scale)
+        else:
             values = _product(_product(parent.turn, values), _inverse(own.turn))
         return replace(track, node=self._matches[track.node], values=frozen(values))
 
-    def _changes(self, source: int) -> tuple[_Change, _Change]:
-        """For a node's own space, and for its parent's."""
+    def _own_change(self, source: int) -> _Change:
         target = self._matches[source]
-        own, parent = self._between(source, target), self._between_parents(source)
-        if (top := self._tops[target]) is not None:
-            own = _Change(self._skeleton_scale(source), _NO_TURN)
-            parent = parent if top == target else own
-        own, parent = (
-            _Change(self._unit or each.scale, each.turn if self._is_turned else _NO_TURN)
-            for each in (own, parent)
+        if self._tops[target] is None:
+            return self._outside_skeleton(self._between(source, target))
+        return _Change(
+            self._unit or self._skeleton_scale(source), self._swaps.get(target, _NO_TURN)
         )
-        return own, parent
+
+    def _parent_change(self, source: int) -> _Change:
+        target = self._matches[source]
+        if self._tops[target] in (None, target):
+            return self._outside_skeleton(self._between_parents(source))
+        turn = self._swaps.get(self._model.nodes[target].parent, _NO_TURN)
+        return _Change(self._own_change(source).scale, turn)
+
+    def _outside_skeleton(self, change: _Change) -> _Change:
+        return _Change(self._unit or change.scale, change.turn if self._is_turned else _NO_TURN)
+
+    def _swapped_axes(self) -> dict[int | None, Floats]:
+        """The turn of each rigid node of the model whose axes are its counterpart's, swapped.
+
+        To make Y point up, some exporters turn a rigid mesh's vertices, and others its node.
+        """
+        swaps: dict[int | None, Floats] = {}
+        rigid = self._sources.keys() - skin_joints(self._model)
+        for target in _parents_first(self._model) if self._is_other_convention else ():
+            if target in rigid and self._tops[target] is not None:
+                source, node = self._sources[target], self._model.nodes[target]
+                above = swaps.get(node.parent, _NO_TURN)
+                if self._tops[target] == target:
+                    above = self._between_parents(source).turn
+                theirs = _product(above, _unit(self._other.nodes[source].rotation))
+                turn = _product(_inverse(_unit(node.rotation)), theirs)
+                axes = np.abs(compose(rotation=turn)[:3, :3])
+                if axes.max(axis=1).min() > 1 - _QUARTER_TURN_TOLERANCE:
+                    swaps[target] = turn
+        return swaps
 
     def _between(self, source: int | None, target: int | None) -> _Change:
         """The change that keeps everything where it is in model space."""
@@ -103,14 +133,14 @@ class TrackSpaces:
                 measured.append(math.log(ours) - math.log(theirs))
                 predicted.append(math.log(self._skeleton_scale(source)))
         if not measured:
-            return None if self._is_other_format else 1.0
+            return None if self._is_other_convention else 1.0
         ratio = float(np.median(measured))
         unexplained = abs(float(np.median(np.subtract(measured, predicted))))
         for unit in _MISTAKEN_UNITS:
             if abs(ratio - math.log(unit)) < _UNIT_TOLERANCE < unexplained and len(measured) > 1:
                 return unit
         # On a tie the skeletons have one unit, but the nodes above them may not.
-        tie = 1e-3 if self._is_other_format else -1e-3
+        tie = 1e-3 if self._is_other_convention else -1e-3
         return None if unexplained < abs(ratio) + tie else 1.0
 
     def _needs_turning(self) -> bool:
@@ -121,11 +151,12 @@ class TrackSpaces:
         for source, target in self._matches.items():
             if self._tops[target] == target:
                 theirs = _unit(self._other.nodes[source].rotation)
+                theirs = _product(theirs, _inverse(self._swaps.get(target, _NO_TURN)))
                 ours = _unit(self._model.nodes[target].rotation)
                 as_stored += _angle(theirs, ours)
                 turned += _angle(_product(self._between_parents(source).turn, theirs), ours)
         # A clip's file may rest in any pose, so only clear evidence overturns what is usual.
-        if self._is_other_format:
+        if self._is_other_convention:
             return turned <= 2 * as_stored
         return 2 * turned + 1e-3 < as_stored
 

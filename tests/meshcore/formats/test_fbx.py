@@ -300,6 +300,50 @@ def test_clips_from_an_fbx_in_centimetres_play_on_a_gltf(load, gltf):
     assert model.warnings == ()
 
 
+def test_a_clip_that_scales_a_joint_but_not_its_children_plays_on_another_file(load):
+    def arm(has_mesh, has_clip):
+        fbx = Fbx()
+        upper = fbx.node("upper")
+        lower = fbx.node("lower", upper, translation=(100, 0, 0), InheritType=2)
+        hand = fbx.node("hand", upper, translation=(0, 100, 0))
+        if has_mesh:
+            mesh = fbx.mesh([fbx.node("skin")], TRIANGLE * 100 + 50, [range(3)])
+            fbx.skin(mesh, [upper, lower, hand], np.eye(3), compose(TRIANGLE * 100))
+        if has_clip:
+            fbx.stack("swell", (upper, "Lcl Scaling", [0, 1], [[1, 1, 1], [2, 3, 4]]))
+        return load(fbx.to_binary(), f"{has_mesh}{has_clip}.fbx")
+
+    model = arm(True, False).with_clips(arm(False, True))
+    expected = [[1, 1.5, 2], [2.5, 0.5, 0.5], [1, 4.5, 2]]
+    for each in (arm(True, True), model):
+        assert_allclose(each.pose("swell", 1).vertices(0), expected)
+    assert_allclose(model.pose().vertices(0), TRIANGLE + 0.5)
+    assert model.warnings == ()
+
+
+def test_a_rigid_mesh_keeps_its_own_axes_under_a_clip_from_a_z_up_file(load, gltf):
+    gltf.show(gltf.primitive(TRIANGLE), name="door")
+    fbx = Fbx(100, Z_UP)
+    door = fbx.node("door")
+    fbx.stack(
+        "open",
+        (door, "Lcl Rotation", [0, 1], [[0, 0, 0], [0, 0, 90]]),
+        (door, "Lcl Scaling", [0, 1], [[1, 1, 1], [1, 1, 2]]),
+    )
+    model = load(gltf).with_clips(load(fbx.to_binary(), "open.fbx"))
+    assert_allclose(
+        model.pose("open", 1).vertices(0), [[0, 0, 0], [0, 0, -1], [0, 2, 0]], atol=1e-6
+    )
+
+
+def test_a_uv_index_that_leads_nowhere_is_repaired(load, fbx):
+    triangle(fbx)
+    text = fbx.to_ascii().replace(b'"Direct"', b'"IndexToDirect"\nUVIndex: *3 {\na: 0,1,7\n}')
+    model = load(text)
+    assert corners(model) == TRIANGLE.tolist()
+    assert "UVs are not finite on 1 vertex" in model.warnings[0]
+
+
 def reference_rows():
     path = Path(os.environ.get("CULLPROOF_CORPUS", "")) / "fbx" / "truth.json"
     if not path.is_file():

@@ -166,3 +166,17 @@ def test_morph_weights_play_from_a_file_with_no_mesh(load, gltf):
     gltf.animation("talk", (gltf.node(name="Face"), "weights", [0, 1], [[0, 0], [0.25, 0.5]]))
     model = with_clips(load(face("smile", "blink")), load(gltf, "talk.glb"))
     assert model.pose("talk", 1).morph_weights("Face").tolist() == [0.25, 0.5]
+
+
+def test_a_mesh_and_a_joint_of_one_name_are_told_apart(load):
+    def doll(joint_first):
+        gltf = Gltf()
+        first, second = gltf.node(name="Head"), gltf.node(name="Head")
+        joint, mesh = (first, second) if joint_first else (second, first)
+        gltf["nodes"][joint]["children"] = [mesh]
+        gltf["nodes"][mesh]["mesh"] = gltf.mesh()
+        gltf.animation("nod", (joint, "translation", [0], [[1, 2, 3]]))
+        return gltf
+
+    model = with_clips(load(doll(True)), load(doll(False), "nod.glb"))
+    assert [track.node for track in model.clips[1].tracks] == [0]
