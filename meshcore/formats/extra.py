@@ -13,6 +13,15 @@ def import_extra(module: str, purpose: str) -> Any:
         raise missing_extra(module, purpose) from None
 
 
+def is_installed(module: str) -> bool:
+    """By importing it, since a library that is there but broken is no better than a missing one."""
+    try:
+        import_module(module)
+    except ImportError:
+        return False
+    return True
+
+
 def missing_extra(module: str, purpose: str) -> ModelError:
     return ModelError(
         f"{purpose} needs {module}, from the optional extra `formats`. "

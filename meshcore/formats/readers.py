@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 
+from meshcore.formats.extra import is_installed
 from meshcore.formats.source import Source
 from meshcore.model.model import Model
 from meshcore.model.origin import FileFormat
@@ -44,5 +44,5 @@ MODEL_SUFFIXES = frozenset(suffix for reader in READERS.values() for suffix in r
 
 def readable_suffixes() -> tuple[str, ...]:
     """Those of `MODEL_SUFFIXES` whose libraries are installed, in order."""
-    usable = (each for each in READERS.values() if not each.library or find_spec(each.library))
+    usable = (each for each in READERS.values() if not each.library or is_installed(each.library))
     return tuple(sorted(suffix for reader in usable for suffix in reader.suffixes))

@@ -31,6 +31,9 @@ class Origin:
     #: The length of the file's unit. The model itself is in metres already.
     metres_per_unit: float = 1.0
     foreign_clips: tuple[ForeignClip, ...] = ()
+    #: The `Part.mesh_index` of each mesh that the file deforms in a way that cullproof does not,
+    #: such as by dual quaternions. Its real shape may reach outside its bounds.
+    approximated_meshes: tuple[int, ...] = ()
 
 
 def helper_name(owner: str, role: str) -> str:

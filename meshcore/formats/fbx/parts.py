@@ -1,7 +1,7 @@
 """Putting FBX meshes on their nodes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +55,7 @@ class Parts:
             clusters = self._scene["meshes"][part.mesh_index]["clusters"]
             joints = {joint for each in clusters if (joint := each["joint"]) is not None}
             # What moves the joints too, as a character's top node does, is not applied twice.
-            shared = {above for joint in joints for above in self._ancestry(joint)}
+            shared = self._with_ancestors(joints)
             placed = matrices([self._scene["nodes"][node]["scene_from_mesh"]])
             bound = np.concatenate(
                 [
@@ -65,7 +65,7 @@ class Parts:
             )
             if uses[part.mesh_index] > 1:
                 cause = "it is skinned and has several instances"
-            elif (set(self._ancestry(node)) - shared) & moving or not _are_alike(
+            elif (self._with_ancestors([node]) - shared) & moving or not _are_alike(
                 bound, placed
             ).any():
                 cause = "its node moves after the skin was bound"
@@ -98,7 +98,7 @@ class Parts:
             self.nodes[node] = replace(self.nodes[node], weights=weights, target_names=names)
             self.morphed[mesh_index][node] = mesh.channels
 
-        is_hidden = record["is_hidden"] and self._blinking.isdisjoint(self._ancestry(index))
+        is_hidden = record["is_hidden"] and self._blinking.isdisjoint(self._with_ancestors([index]))
         materials = dict(enumerate(record["materials"]))
         for number, slot in enumerate(mesh.slots):
             material = materials.get(slot, materials.get(0))
@@ -111,11 +111,14 @@ class Parts:
             self._source.budget.spend_on(part)
             self.parts.append(part)
 
-    def _ancestry(self, node: int) -> list[int]:
-        chain = [node]
-        while (parent := self.nodes[chain[-1]].parent) is not None:
-            chain.append(parent)
-        return chain
+    def _with_ancestors(self, nodes: Iterable[int]) -> set[int]:
+        found: set[int] = set()
+        node: int | None
+        for node in nodes:
+            while node is not None and node not in found:
+                found.add(node)
+                node = self.nodes[node].parent
+        return found
 
 
 def _are_alike(rows: Floats, reference: Floats) -> Bools:

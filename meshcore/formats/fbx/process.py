@@ -23,8 +23,11 @@ _ADVICE = "The file is probably damaged; export it again"
 
 
 def ufbx_folder() -> Path:
-    """Where the child finds ufbx, which this process never imports."""
-    spec = find_spec("ufbx")
+    """Where the child finds ufbx, without the cost of importing it here."""
+    try:
+        spec = find_spec("ufbx")
+    except ImportError:
+        spec = None
     if spec is None or spec.origin is None:
         raise missing_extra("ufbx", "reading FBX files")
     return Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]

@@ -50,7 +50,14 @@ def read(data: bytes, source: Source) -> Model:
     placed.warn_of_moved_skins(clips)
     if not placed.parts:
         source.warn("The scene has nothing to draw.")
-    origin = Origin("fbx", str(source.path), metres_per_unit=scene["metres_per_unit"])
+    origin = Origin(
+        "fbx",
+        str(source.path),
+        metres_per_unit=scene["metres_per_unit"],
+        approximated_meshes=tuple(
+            i for i, mesh in enumerate(scene["meshes"]) if mesh["unsupported"]
+        ),
+    )
     return Model(
         source.path.name, placed.nodes, placed.parts, clips, warnings=source.warnings, origin=origin
     )

@@ -1,7 +1,6 @@
 """Draco and meshopt. Their decoders allocate what a stream declares, so that is counted first."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from io import BytesIO
 from typing import Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from meshcore.errors import ModelError
 from meshcore.formats import limits
-from meshcore.formats.extra import import_extra
+from meshcore.formats.extra import import_extra, is_installed
 from meshcore.formats.gltf.document import Draco, MeshoptView
 
 # Generous: the decoder's connectivity tables, and a few attributes on each vertex.
@@ -27,7 +26,7 @@ class DracoMesh:
 
 def should_decode(module: str, *, has_fallback: bool) -> bool:
     """A file that also holds its data uncompressed loads without the decoder."""
-    return not has_fallback or find_spec(module) is not None
+    return not has_fallback or is_installed(module)
 
 
 def decode_meshopt(data: memoryview, view: MeshoptView, budget: limits.Budget) -> memoryview:

@@ -268,7 +268,9 @@ def test_what_is_not_linear_skinning_is_warned_of(load, fbx):
         fbx.skin(mesh, [fbx.node(kind)], [[1]] * 3, [np.eye(4)], kind)
     fbx.connect(fbx.add("Deformer", "", "VertexCacheDeformer"), mesh)
     fbx.stack("drift", (node, "Lcl Translation", [0, 1], [[0, 0, 0], [1, 0, 0]]))
-    warnings = " ".join(load(fbx.to_binary()).warnings)
+    model = load(fbx.to_binary())
+    assert model.origin.approximated_meshes == (model.parts[0].mesh_index,)
+    warnings = " ".join(model.warnings)
     for words in ("dual quaternion", "second skin", "geometry cache", "moves after the skin"):
         assert words in warnings
 

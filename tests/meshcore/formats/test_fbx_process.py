@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.fbx_files import Fbx
 from meshcore import ModelError
-from meshcore.formats import limits
+from meshcore.formats import limits, readable_suffixes
 from meshcore.formats.fbx.framing import whole_file
 from tests.meshcore.formats.samples import rich_fbx
 
@@ -19,6 +19,7 @@ def stand_in_for_ufbx(tmp_path, monkeypatch):
     def install(code):
         (tmp_path / "site" / "ufbx").mkdir(parents=True)
         (tmp_path / "site" / "ufbx" / "__init__.py").write_text(code)
+        monkeypatch.delitem(sys.modules, "ufbx", raising=False)
         monkeypatch.syspath_prepend(tmp_path / "site")
 
     return install
@@ -38,9 +39,10 @@ def test_a_hang(refusal, stand_in_for_ufbx, monkeypatch):
     assert refusal(rich_fbx().to_binary()).startswith("the FBX reader was stopped")
 
 
-def test_ufbx_never_enters_this_process(load):
-    assert load(rich_fbx().to_binary()).parts
-    assert "ufbx" not in sys.modules
+def test_a_broken_installation_counts_as_a_missing_extra(refusal, stand_in_for_ufbx):
+    stand_in_for_ufbx("raise ImportError('DLL load failed')")
+    assert "optional extra `formats`" in refusal(rich_fbx().to_binary())
+    assert ".fbx" not in readable_suffixes()
 
 
 def test_a_small_file_cannot_decode_to_a_huge_one(refusal, monkeypatch):
