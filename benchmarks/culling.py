@@ -1,105 +1,93 @@
-"""Culling still objects, moving objects and animated characters, against three.js."""
+"""Culling still objects, moving objects and levels of detail."""
 
-import os
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 
+from benchmarks.forms import available_forms, form_rows, in_each_form
 from benchmarks.peers.process import Peer, three_js
-from benchmarks.results import Row, Unavailable, require_same_work
+from benchmarks.results import Row, require_same_work
 from benchmarks.scenery import cube, scattered, turning_cameras
 from benchmarks.timing import interleaved, timed
-from meshcore import compose, load_model
-from meshcore.arrays import Floats
-from renderer import Camera, Scene
+from benchmarks.workloads import CULL_FAR, CULL_HALF_SIZE, Work, culling
+from renderer import Lod, Scene
 
-_HALF_SIZE = (500, 500, 500)
-_FAR = 465  # which leaves about 8% in view
+TOPIC = "Culling"
 
 
 def still_objects() -> Iterator[Row]:
     with three_js() as three:
-        for name, size in (("100k", 100_000), ("1M", 1_000_000)):
-            ours, theirs = _race(three, "cull", size, moving=False)
-            work = f"Cull {name} still objects"
-            yield Row(work, ours, "three.js `intersectsBox`", theirs, "speed-up", 25)
+        for name, size, steps in (("100k", 100_000, 30), ("1M", 1_000_000, 10)):
+            *ours, theirs = _race(three, "cull", size, steps)
+            work, rival = f"Cull {name} still objects", "three.js `intersectsBox`"
+            yield from form_rows(work, ours, rival, theirs, "speed-up", numpy=25, numba=25)
 
 
 def moving_objects() -> Iterator[Row]:
     with three_js() as three:
-        ours, theirs = _race(three, "move_and_cull", 100_000, moving=True)
-    rival = "three.js `applyMatrix4` + `intersectsBox`"
-    yield Row("Move 100k objects, then cull", ours, rival, theirs, "speed-up", 5)
+        *ours, theirs = _race(three, "move_and_cull", 100_000, 12)
+    work, rival = "Move 100k objects, then cull", "three.js `applyMatrix4` + `intersectsBox`"
+    yield from form_rows(work, ours, rival, theirs, "speed-up", numpy=5, numba=10)
 
 
-def growth() -> Iterator[Row]:
-    worlds = [scattered(size, _HALF_SIZE) for size in (100_000, 1_000_000)]
-    for name, moving in (("cull", False), ("move and cull", True)):
-        frames = [timed(_frame(world, moving)) for world in worlds]
-        copies = [timed(_copier(world)) for world in worlds]
-        small, large, small_copy, large_copy = interleaved(*frames, *copies, turns=8, steps=6)
-        limit = max(large_copy / small_copy, 10)
-        work = f"Growth of {name} time, 100k to 1M"
-        yield Row(work, large / small, "a plain copy's, or 10x", limit, "cost", 1.2, "x")
+def handles() -> Iterator[Row]:
+    scene, cameras = Scene(), turning_cameras(CULL_FAR)
+    mesh, stored = cube(), scattered(1000, CULL_HALF_SIZE)
+    things, matrices = [scene.add(mesh) for _ in stored], list(stored.copy())
+
+    def move(step: int) -> int:
+        for thing, matrix in zip(things, matrices, strict=True):
+            thing.transform = matrix
+        return scene.cull(cameras[step % len(cameras)]).visible_count
+
+    def store(_: int) -> None:
+        for index, matrix in enumerate(matrices):
+            stored[index] = matrix
+
+    require_same_work("visible counts", move(0), culling(1000)(0), 0)
+    *ours, theirs = interleaved(*in_each_form(move), timed(store))
+    work, rival = "Set 1,000 handles' transforms, then cull", "storing them in an array, in a loop"
+    yield from form_rows(work, ours, rival, theirs, "cost", numpy=10, numba=10)
 
 
-def characters() -> Iterator[Row]:
-    path = Path(os.environ.get("CULLPROOF_CORPUS", "")).resolve() / "models" / "Mannequiny.glb"
-    if not path.is_file():
-        raise Unavailable("set CULLPROOF_CORPUS to a folder with models/Mannequiny.glb")
-    model, rng, scene = load_model(path), np.random.default_rng(0), Scene()
-    clip = model.clip_index("run_root.001")
-    starts = rng.uniform(0, model.clips[clip].duration, 1000)
-    crowd = scene.add_many(model, compose(rng.uniform(-30, 30, (1000, 3)) * (1, 0, 1)))
-    camera = Camera.perspective((0, 60, 80), (0, 0, 0))
-
-    def frame(step: int) -> None:
-        crowd.set_pose(clip, starts + step / 60, loop=True)
-        visibility = scene.cull(camera)
-        if not visibility.visible_count == visibility.posed_count == 1000:
-            raise RuntimeError("every character should be posed and in view")
-
-    with three_js() as three:
-        three.ask("load_characters", path=str(path), clip=clip, starts=starts.tolist())
-        ours, posing = interleaved(timed(frame), three.contender("pose"))
-        work = "Pose and bound 1,000 characters"
-        yield Row(work, ours, "three.js, posing alone", posing, "speed-up", 5)
-        (bounding,) = interleaved(three.contender("pose_and_bound"), turns=3, steps=1)
-        yield Row(work, ours, "three.js, posing + `computeBoundingBox`", bounding, "speed-up")
+def levels() -> Iterator[Row]:
+    meshes, plain, forms = [cube() for _ in range(3)], culling(100_000), available_forms()
+    kinds = {
+        "distance": Lod(meshes, (150, 300)),
+        "screen size": Lod(meshes, screen_sizes=(0.02, 0.01)),
+    }
+    for kind, lod in kinds.items():
+        choosing = _choosing(lod)
+        require_same_work("visible counts", choosing(0), plain(0), 0)
+        seconds = interleaved(*in_each_form(choosing), *in_each_form(plain), steps=60)
+        work = f"Cull 100k objects and choose their levels by {kind}"
+        for form, ours, theirs in zip(forms, seconds, seconds[len(forms) :], strict=False):
+            yield Row(work, ours, "the cull without levels", theirs, "cost", 2, form=form)
 
 
-def _race(three: Peer, name: str, size: int, moving: bool) -> list[float]:
-    transforms = scattered(size, _HALF_SIZE)
-    frame = _frame(transforms, moving)
-    cameras = [camera.view_projection.ravel().tolist() for camera in turning_cameras(_FAR)]
-    three.ask("load_cubes", path=three.hand_over(transforms), cameras=cameras)
+def _choosing(lod: Lod) -> Work:
+    scene, cameras = Scene(), turning_cameras(CULL_FAR)
+    scene.add_many(lod, scattered(100_000, CULL_HALF_SIZE))
+    visibility = scene.cull(cameras[0])
+    chosen = {visibility.level(thing) for thing in visibility.things()[:300]}
+    require_same_work("the levels in use", len(lod.levels), len(chosen), 0)
+    return lambda step: scene.cull(cameras[step % len(cameras)]).visible_count
+
+
+def _race(three: Peer, name: str, size: int, steps: int) -> list[float]:
+    frame = culling(size, is_moving=name == "move_and_cull")
+    cameras = [np.ravel(camera.view_projection).tolist() for camera in turning_cameras(CULL_FAR)]
+    path = three.hand_over(scattered(size, CULL_HALF_SIZE))
+    three.ask("load_cubes", path=path, cameras=cameras)
     for step, (_, theirs) in enumerate(three.ask("run", name=name, steps=list(range(10)))):
         require_same_work("visible counts", frame(step), theirs, 1e-4)
     require_same_work("the share in view and 8%", 0.08, frame(0) / size, 0.15)
-    return interleaved(timed(frame), three.contender(name))
-
-
-def _frame(transforms: Floats, moving: bool) -> Callable[[int], int]:
-    scene, cameras = Scene(), turning_cameras(_FAR)
-    crowd = scene.add_many(cube(), transforms)
-
-    def frame(step: int) -> int:
-        if moving:
-            crowd.set_transforms(transforms)
-        return scene.cull(cameras[step % len(cameras)]).visible_count
-
-    return frame
-
-
-def _copier(source: Floats) -> Callable[[int], None]:
-    destination = np.empty_like(source)
-    return lambda _: np.copyto(destination, source)
+    return interleaved(*in_each_form(frame), three.contender(name), steps=steps)
 
 
 BENCHMARKS = {
     "still": still_objects,
     "moving": moving_objects,
-    "characters": characters,
-    "growth": growth,
+    "handles": handles,
+    "levels": levels,
 }

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from meshcore.kernels.forms import Form
+
 
 class Unavailable(Exception):
     """A benchmark cannot run here. The message says what it needs."""
@@ -19,6 +21,8 @@ class Row:
     kind: Literal["speed-up", "cost"]
     target: float | None = None
     unit: Literal["s", "B", "x"] = "s"
+    #: The kernels that it ran with. Rows that differ only in this share a line of the table.
+    form: Form = "numpy"
 
     @property
     def ratio(self) -> float:

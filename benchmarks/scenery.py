@@ -40,3 +40,8 @@ def turning_cameras(far: float, count: int = 60) -> list[Camera]:
     angles = np.linspace(0, 2 * np.pi, count, endpoint=False)
     targets = np.stack((np.sin(angles), np.zeros(count), np.cos(angles)), axis=1)
     return [Camera.perspective((0, 0, 0), target, FOV, near=NEAR, far=far) for target in targets]
+
+
+def covered_pixels(picture: NDArray[np.uint8]) -> int:
+    """How many are not the black background."""
+    return int(picture[..., :3].any(axis=-1).sum())

@@ -1,8 +1,15 @@
 """Timing rivals in turns, so that whatever else the machine is doing slows them alike."""
 
-from collections.abc import Callable
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 from time import perf_counter
+
+from benchmarks.results import Row, Unavailable
+from meshcore import kernels
+from renderer import Renderer
 
 #: Does the work for each of some frame numbers, and returns the seconds that each took.
 Contender = Callable[[range], list[float]]
@@ -28,3 +35,22 @@ def interleaved(*contenders: Contender, turns: int = 12, steps: int = 30) -> lis
             seconds = contender(range(turn * steps, (turn + 1) * steps))
             own += seconds if turn else []
     return [median(own) for own in samples]
+
+
+def without_rasterising(benchmark: Callable[[], Iterator[Row]]) -> list[Row]:
+    """Runs it in a process whose Mesa accepts draws and skips them, which leaves submitting them.
+
+    `benchmark` must be a module's own function, so that the child can import it.
+    """
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
+        return child.submit(_rows_without_rasterising, benchmark).result()
+
+
+def _rows_without_rasterising(benchmark: Callable[[], Iterator[Row]]) -> list[Row]:
+    # With its driver thread, Mesa 22 crashes in this mode on writing to a buffer that was copied.
+    os.environ.update(GALLIUM_NOOP="true", GALLIUM_THREAD="0")
+    kernels.use_numpy()
+    with Renderer.headless() as gl:
+        if gl.ctx.info["GL_RENDERER"] != "NOOP":
+            raise Unavailable("this driver ignores GALLIUM_NOOP, which is Mesa's")
+    return list(benchmark())

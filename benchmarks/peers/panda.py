@@ -1,4 +1,4 @@
-"""Panda3D drawing the frame benchmark. It speaks the same line protocol as three.mjs."""
+"""Panda3D drawing the frame benchmarks. It speaks the same line protocol as three.mjs."""
 
 import ctypes
 import json
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from panda3d import core
 
+from benchmarks.props import INDICES, props
 from benchmarks.scenery import CUBE, CUBE_INDICES
 from renderer.gpu.programs import shader_source
 
@@ -18,7 +19,7 @@ _CELLS_ACROSS = 16
 
 
 class Stage:
-    def __init__(self, path: str, size: list[int], lens: list[float], views: list[Any]) -> None:
+    def __init__(self, size: list[int], lens: list[float], views: list[Any]) -> None:
         self._engine = core.GraphicsEngine.get_global_ptr()
         pipe = core.GraphicsPipeSelection.get_global_ptr().make_module_pipe("p3headlessgl")
         wanted = core.FrameBufferProperties()
@@ -43,9 +44,17 @@ class Stage:
         optics.set_near_far(near, far)
         self._camera = core.NodePath(core.Camera("", optics))
         self._buffer.make_display_region().set_camera(self._camera)
+        self._graphs: dict[str, Any] = {}
 
+    def load_cubes(self, path: str) -> None:
         transforms = np.fromfile(path).reshape(-1, 4, 4)
         self._graphs = {"plain": _plain_graph(transforms), "cells": _flattened_cells(transforms)}
+
+    def load_props(self, count: int, sides: int) -> None:
+        root = self._graphs["props"] = _root()
+        for vertices, matrix in zip(*props(count, sides), strict=True):
+            node = root.attach_new_node(_geom_node(vertices, INDICES))
+            node.set_mat(core.Mat4(*matrix.ravel()))
 
     def frame(self, name: str, step: int) -> float:
         if self._camera.get_parent() != self._graphs[name]:
@@ -61,16 +70,20 @@ class Stage:
         return int(np.frombuffer(picture, np.uint8).reshape(-1, 3).any(axis=1).sum())
 
 
-def _cube() -> Any:
+def _geom_node(vertices: Any, indices: Any) -> Any:
     data = core.GeomVertexData("", core.GeomVertexFormat.get_v3(), core.Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(CUBE.astype(np.float32))
+    data.modify_array_handle(0).copy_data_from(vertices.astype(np.float32))
     triangles = core.GeomTriangles(core.Geom.UH_static)
-    for corners in CUBE_INDICES.tolist():
-        triangles.add_vertices(*corners)
+    triangles.set_index_type(core.Geom.NT_uint16)
+    triangles.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint16))
     geom, node = core.Geom(data), core.GeomNode("")
     geom.add_primitive(triangles)
     node.add_geom(geom)
-    return core.NodePath(node)
+    return node
+
+
+def _cube() -> Any:
+    return core.NodePath(_geom_node(CUBE, CUBE_INDICES))
 
 
 def _root() -> Any:
@@ -107,8 +120,12 @@ def main() -> None:
         match request.pop("call"):
             case "version":
                 reply = f"Panda3D {core.PandaSystem.get_version_string()}"
-            case "load":
+            case "open":
                 stage = Stage(**request)
+            case "load_cubes":
+                stage.load_cubes(**request)
+            case "load_props":
+                stage.load_props(**request)
             case "run":
                 reply = [(stage.frame(request["name"], step), None) for step in request["steps"]]
             case "covered_pixels":

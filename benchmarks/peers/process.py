@@ -56,6 +56,11 @@ def panda3d() -> AbstractContextManager[Peer]:
     return _started([sys.executable, "-m", "benchmarks.peers.panda"])
 
 
+def cullproof(packages: Path = _HERE.parent.parent) -> AbstractContextManager[Peer]:
+    """cullproof itself, imported from this folder."""
+    return _started([sys.executable, "-m", "benchmarks.peers.cullproof", str(packages)])
+
+
 @contextmanager
 def _started(command: Sequence[str]) -> Iterator[Peer]:
     pipe, root = subprocess.PIPE, _HERE.parent.parent
@@ -64,5 +69,6 @@ def _started(command: Sequence[str]) -> Iterator[Peer]:
         subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=root) as process,
     ):
         peer = Peer(process, Path(folder))
-        versions.add(peer.ask("version"))
+        if version := peer.ask("version"):
+            versions.add(version)
         yield peer
