@@ -51,15 +51,22 @@ class ContextGuard:
         self._handle = self._handle or _current_handle()
         yield
 
+    def read_integer(self, name: int) -> int:
+        """`glGetIntegerv`, which moderngl does not offer. The context must be current."""
+        value = ctypes.c_int()
+        self._load("glGetIntegerv", None, ctypes.c_uint, ctypes.c_void_p)(name, ctypes.byref(value))
+        return value.value
+
+    def _load(self, name: str, *types: Any) -> Any:
+        prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
+        return prototype(*types)(self._backend.load(name))
+
     def _require_current(self) -> None:
         handle = _current_handle()
         if sys.platform == "linux" and (handle or self._handle or self._is_egl):
             is_current = handle != 0 and self._handle in (0, handle)
         else:
-            prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
-            get_string = prototype(ctypes.c_char_p, ctypes.c_uint)(
-                self._backend.load("glGetString")
-            )
+            get_string = self._load("glGetString", ctypes.c_char_p, ctypes.c_uint)
             is_current = get_string(_GL_VERSION) is not None
         if not is_current:
             raise RuntimeError(_WRONG_THREAD)

@@ -107,3 +107,12 @@ def test_beside_the_users_window(api):
 def test_the_wrong_kind_of_argument_is_named(gl, call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(gl, Scene().add_many(cube_mesh(), [], max_distance=5))
+
+
+def test_a_caller_who_never_set_the_culled_face_still_has_back_faces_culled():
+    with headless() as fresh:
+        fresh.draw(Scene(), FRONT)
+        assert fresh.ctx.cull_face == "back"
+        fresh.ctx.cull_face = "front_and_back"
+        fresh.draw(Scene(), FRONT)
+        assert fresh.ctx.cull_face == "front_and_back"
