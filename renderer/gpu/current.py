@@ -59,7 +59,9 @@ class ContextGuard:
 
     def _load(self, name: str, *types: Any) -> Any:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
-        return prototype(*types)(self._backend.load(name))
+        # moderngl accepts a loader with either method.
+        load = getattr(self._backend, "load_opengl_function", None) or self._backend.load
+        return prototype(*types)(load(name))
 
     def _require_current(self) -> None:
         handle = _current_handle()
