@@ -27,26 +27,28 @@ def triangulate(
     `corners` holds the vertex indices of all the polygons, end to end, and `sizes` how many each
     has. Returns (T, 3) positions in `corners`, and (T,) the polygon of each triangle.
     """
-    if (sizes == 3).all():
+    least, most = (int(sizes.min()), int(sizes.max())) if len(sizes) else (3, 3)
+    if least == most == 3:
         return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
     if short_count := int((sizes < 3).sum()):
         source.warn(f"Faces with fewer than 3 corners are left out: {short_count:,} of them.")
-    counts = np.maximum(sizes - 2, 0)
-    firsts, rows = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
+    counts = np.maximum(sizes, 2, dtype=np.int32) - 2
+    firsts = np.cumsum(sizes, dtype=np.int32) - sizes
+    rows = np.cumsum(counts, dtype=np.int32) - counts
     triangles = np.empty((counts.sum(), 3), np.int32)
-    kinds = [size for size in np.flatnonzero(np.bincount(sizes)).tolist() if size >= 3]
-    for size in kinds:
-        members = np.flatnonzero(sizes == size)
-        step = max(_CORNERS_IN_CACHE // size, 1)
+    axes = np.ascontiguousarray(vertices.T)
+    for size in [most] if least == most else np.flatnonzero(np.bincount(sizes)).tolist():
+        members = np.flatnonzero(sizes == size) if size >= 3 else np.empty(0, np.intp)
+        step = max(_CORNERS_IN_CACHE // max(size, 1), 1)
         for first in range(0, len(members), step):
             block = members[first : first + step]
-            filled = _fill(vertices, corners, firsts[block], size, source)
-            if len(kinds) == 1:
-                triangles[rows[block[0]] :][: len(filled)] = filled
+            filled = _fill(axes, corners, firsts[block], size, source)
+            if least == most:
+                triangles[rows[first] :][: len(filled)] = filled
             else:
                 triangles[(rows[block, None] + np.arange(size - 2)).ravel()] = filled
     polygons = np.repeat(np.arange(len(sizes), dtype=np.int32), counts)
-    if max(kinds, default=0) > 4 and (is_unused := triangles[:, 0] == _UNUSED).any():
+    if most > 4 and (is_unused := triangles[:, 0] == _UNUSED).any():
         return triangles[~is_unused], polygons[~is_unused]
     return triangles, polygons
 
@@ -92,20 +94,18 @@ def groups_of(keys: Ints) -> list[Ints]:
     return sorted(groups, key=lambda group: group[0])
 
 
-def _fill(vertices: NDArray[Any], corners: Ints, firsts: Ints, size: int, source: Source) -> Ints:
+def _fill(axes: NDArray[Any], corners: Ints, firsts: Ints, size: int, source: Source) -> Ints:
     """`size - 2` triangles for each of the polygons of that size that begin at `firsts`.
 
-    A polygon is a fan unless that would fold over. Triangles that it has no use for are `_UNUSED`.
+    `axes` is (3, V): the vertices' X, Y and Z. A polygon is a fan unless that would fold over.
+    Triangles that it has no use for are `_UNUSED`.
     """
     fan = np.column_stack((np.zeros(size - 2, np.intp), np.arange(1, size - 1), np.arange(2, size)))
-    triangles = np.ascontiguousarray((fan.reshape(-1, 1) + firsts).T, np.int32).reshape(
-        -1, size - 2, 3
-    )
+    triangles = np.ascontiguousarray((fan.reshape(-1, 1) + firsts).T, np.int32)
+    triangles = triangles.reshape(-1, size - 2, 3)
     if size > 3:
-        points = vertices.take(corners.take(np.arange(size)[:, None] + firsts), axis=0)
-        spokes = np.array(points.transpose(2, 0, 1), np.float64, order="C")
-        spokes[:, 1:] -= spokes[:, :1]
-        spokes[:, 0] = 0
+        points = axes.take(corners.take(np.arange(size)[:, None] + firsts), axis=1)
+        spokes = (points - points[:, :1]).astype(np.float64, copy=False)
         normals, is_folded = _fan_normals(spokes)
         folded = np.flatnonzero(is_folded)
         if size == 4:  # a quadrilateral has only one other diagonal

@@ -24,7 +24,9 @@ _BYTES_PER_VALUE, _BYTES_PER_CURVE = 32, 1024
 
 
 @dataclass(frozen=True)
-class _Aim:
+class _Destination:
+    """What a channel animates."""
+
     node: int
     channel: Channel
     #: The one morph target that a pointer picks, if it does.
@@ -41,10 +43,10 @@ class Animations:
         self._source = source
         self._key_times: dict[int, Floats] = {}
         #: For each mesh, the nodes that take their morph weights from it.
-        self._heirs: defaultdict[int, list[int]] = defaultdict(list)
+        self._nodes_by_mesh: defaultdict[int, list[int]] = defaultdict(list)
         for index, node in enumerate(document.nodes):
             if node.mesh is not None and not node.weights:
-                self._heirs[node.mesh].append(index)
+                self._nodes_by_mesh[node.mesh].append(index)
 
     def clip(self, index: int) -> Clip:
         entry = self._document.animations[index]
@@ -54,13 +56,15 @@ class Animations:
             with located(f"animations[{index}].channels[{number}]"):
                 sampler = item(entry.samplers, channel.sampler, "samplers")
                 times = self._times(sampler.input)
-                aims = self._aims(channel, name)
-                if len(times) and (aims or channel.target.extensions.pointer):
+                destinations = self._destinations(channel, name)
+                if len(times) and (destinations or channel.target.extensions.pointer):
                     duration = max(duration, float(times[-1]))
-                    tracks += [self._track(aim, sampler, times) for aim in aims]
+                    tracks += [
+                        self._track(destination, sampler, times) for destination in destinations
+                    ]
         return Clip(name, duration, tuple(tracks))
 
-    def _aims(self, channel: gltf.Channel, clip_name: str) -> list[_Aim]:
+    def _destinations(self, channel: gltf.Channel, clip_name: str) -> list[_Destination]:
         kind, index, path, element = "nodes", channel.target.node, channel.target.path, None
         if pointer := channel.target.extensions.pointer:
             if not (match := _POINTER.fullmatch(pointer.pointer)):
@@ -75,15 +79,15 @@ class Animations:
             raise ModelError(f"a pointer must animate a whole {path}, not one component")
         if kind == "meshes":
             item(self._document.meshes, index, "meshes")
-            self._source.budget.allocate(_BYTES_PER_CURVE * len(self._heirs[index]))
+            self._source.budget.allocate(_BYTES_PER_CURVE * len(self._nodes_by_mesh[index]))
         else:
             item(self._nodes, index, "nodes")
-        nodes = self._heirs[index] if kind == "meshes" else [index]
+        nodes = self._nodes_by_mesh[index] if kind == "meshes" else [index]
         # Exporters leave weight channels on nodes whose targets they have stripped.
         movable = (node for node in nodes if path != "weights" or self._nodes[node].weights)
-        return [_Aim(node, cast(Channel, path), element) for node in movable]
+        return [_Destination(node, cast(Channel, path), element) for node in movable]
 
-    def _ignore(self, clip_name: str) -> list[_Aim]:
+    def _ignore(self, clip_name: str) -> list[_Destination]:
         self._source.warn(
             f"The clip {quoted(clip_name)} also animates something other than transforms and "
             "morph weights, which is ignored."
@@ -105,22 +109,32 @@ class Animations:
             self._key_times[index] = frozen(times)
         return self._key_times[index]
 
-    def _track(self, aim: _Aim, sampler: gltf.AnimationSampler, times: Floats) -> Track:
+    def _track(
+        self, destination: _Destination, sampler: gltf.AnimationSampler, times: Floats
+    ) -> Track:
         with located("key values"):
-            stored = self._accessors.floats(sampler.output, _TYPES[aim.channel])
+            stored = self._accessors.floats(sampler.output, _TYPES[destination.channel])
         width, curves = stored.shape[1], 1
-        if aim.channel == "weights":
-            target_count = len(self._nodes[aim.node].weights)
-            if aim.target is not None and aim.target >= target_count:
-                raise ModelError(f"nodes[{aim.node}] has no morph target {aim.target}")
-            width = curves = target_count if aim.target is None else 1
+        if destination.channel == "weights":
+            target_count = len(self._nodes[destination.node].weights)
+            if destination.target is not None and destination.target >= target_count:
+                node, target = destination.node, destination.target
+                raise ModelError(f"nodes[{node}] has no morph target {target}")
+            width = curves = target_count if destination.target is None else 1
         per_key = (3, width) if sampler.interpolation == "CUBICSPLINE" else (width,)
         if stored.size != (expected := len(times) * int(np.prod(per_key))):
             raise ModelError(
                 f"accessors[{sampler.output}] has {len(stored):,} elements, but {len(times):,} "
-                f"{sampler.interpolation} keys of {aim.channel} for nodes[{aim.node}] need "
-                f"{expected // stored.shape[1]:,}"
+                f"{sampler.interpolation} keys of {destination.channel} for "
+                f"nodes[{destination.node}] need {expected // stored.shape[1]:,}"
             )
         self._source.budget.allocate(_BYTES_PER_VALUE * stored.size + _BYTES_PER_CURVE * curves)
         values = frozen(stored.reshape(-1, *per_key).astype(np.float64))
-        return Track(aim.node, aim.channel, sampler.interpolation, times, values, aim.target or 0)
+        return Track(
+            destination.node,
+            destination.channel,
+            sampler.interpolation,
+            times,
+            values,
+            destination.target or 0,
+        )

@@ -10,7 +10,7 @@ import numpy as np
 from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.gltf.document import Document
-from meshcore.formats.gltf.leniency import to_document
+from meshcore.formats.gltf.validation import to_document
 from meshcore.formats.messages import quoted
 from meshcore.formats.source import Source
 from meshcore.formats.text import decode_text
@@ -66,7 +66,7 @@ def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
         )
     chunks: list[tuple[bytes, memoryview]] = []
     offset = _GLB_HEADER.size
-    # The JSON chunk is first and the binary one second. Any others are extensions' business.
+    # The JSON chunk is first and the binary one second. Any others belong to extensions.
     while len(chunks) < 2 and offset + _CHUNK_HEADER.size <= length:
         size, kind = _CHUNK_HEADER.unpack_from(data, offset)
         start = offset + _CHUNK_HEADER.size

@@ -1,4 +1,4 @@
-"""What to do about an extension that a file says it cannot be shown without."""
+"""Whether each of a file's `extensionsRequired` is supported, a warning or an error."""
 
 import re
 

@@ -114,7 +114,7 @@ class Parts:
 
 
 def _check_joints(influences: Influences, skin: Skin, skin_place: str) -> None:
-    """Slots without weight are let off, since exporters fill them with anything."""
+    """Slots without weight are not checked, since exporters fill them with anything."""
     used = influences.used_joints
     if used[0] < 0 or used[-1] >= len(skin.joints):
         joint = used[0] if used[0] < 0 else used[-1]
