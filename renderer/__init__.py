@@ -16,7 +16,7 @@ from renderer.lights import Sun
 from renderer.overlay import Overlay
 from renderer.passes.feedback import MeasuredDisplacement
 from renderer.renderer import Renderer
-from renderer.scene.appearance import Displacement
+from renderer.scene.appearance import Displacement, Shading
 from renderer.scene.lod import Lod
 from renderer.scene.sources import Bodies, BoundsSource, Fixed, Leader, Live, WholeClip
 from renderer.stats import FrameStats
@@ -46,6 +46,7 @@ __all__ = [
     "Renderer",
     "Scene",
     "ShaderError",
+    "Shading",
     "Sphere",
     "Sun",
     "Thing",

@@ -1,51 +1,82 @@
 #version 330 core
-#include "surface.glsl"
+
+in Varyings {
+#include "varyings.glsl"
+} vertex;
+layout(location = 0) out vec4 out_color;
+
+#include "normals.glsl"
+#include "material.glsl"
 #include "lighting.glsl"
 #include "srgb.glsl"
-
-in Surface SURFACE surface;
-out vec4 out_color;
-
-uniform sampler2D u_texture;
-
-// Screen derivatives give the face's normal on the side that is being looked at. They are scaled by
-// the distance so that their product fits a float for a model of any size.
-vec3 face_normal(float per_metre) {
-    vec3 normal = cross(dFdx(surface.position) * per_metre, dFdy(surface.position) * per_metre);
-    return normal * inversesqrt(max(dot(normal, normal), 1e-37));
-}
-
-vec3 shading_normal(vec3 face) {
-#ifdef NORMALS
-    float agreement = dot(surface.normal, face);
-    if (agreement != 0.0) return sign(agreement) * normalize(surface.normal);
+#ifdef PICK
+#include "picking.glsl"
 #endif
-    return face;
+
+#ifdef ORTHOGRAPHIC
+uniform vec3 u_to_camera;
+#endif
+
+#ifdef SHADING
+// Both are appended to this file. The first fills the variables that the second declares with `in`.
+void read_attributes();
+void surface(inout Surface s);
+#endif
+
+// Linear, with straight alpha. A pass that needs no colour leaves the compiler to drop the rest.
+vec4 shaded() {
+    vec4 color = base_color();
+    // Scaled by the distance, the derivatives' products fit a float for a model of any size.
+    float per_metre = inversesqrt(max(dot(vertex.position, vertex.position), 1e-37));
+    vec3 along_x = dFdx(vertex.position) * per_metre, along_y = dFdy(vertex.position) * per_metre;
+#ifdef ORTHOGRAPHIC
+    vec3 to_camera = u_to_camera;
+#else
+    vec3 to_camera = -vertex.position * per_metre;
+#endif
+#if defined(LINES) || defined(POINTS)
+    vec3 face = to_camera, normal = to_camera;
+#else
+    vec3 face = unit(cross(along_x, along_y));
+#ifdef MIRRORED_VIEW
+    face = -face;
+#endif
+    vec3 normal = smooth_normal(face);
+#endif
+
+#ifdef WHOLE_MATERIAL
+    Surface s = material_surface(color, normal, to_camera, along_x, along_y);
+#ifdef SHADING
+    read_attributes();
+    surface(s);
+#endif
+    color = vec4(s.color, s.alpha);
+#ifndef UNLIT
+    color.rgb = lit(s, face, to_camera);
+#endif
+#elif !defined(UNLIT)
+    color.rgb = lit_matte(color.rgb, normal, face, to_camera);
+#endif
+    return color;
 }
 
 void main() {
 #ifdef WIREFRAME
     vec4 color = vec4(1.0, 0.06, 0.05, 1.0);
 #else
-    vec4 color = surface.color;
-#endif
-#ifdef TEXTURED
-    color *= texture(u_texture, surface.uv);
-#endif
-#ifndef UNLIT
-    float per_metre = inversesqrt(dot(surface.position, surface.position));
-    vec3 face = face_normal(per_metre), to_camera = -surface.position * per_metre;
-    color.rgb = lit(color.rgb, shading_normal(face), face, surface.position, to_camera);
+    vec4 color = shaded();
 #endif
 
 #if defined(MASK)
-    if (color.a < surface.facts.z) discard;
+    if (color.a < vertex.facts.z) discard;
 #elif defined(BLEND)
     if (color.a <= 0.0) discard;
 #endif
 
-#if defined(IDS)
-    out_color = vec4(surface.facts.x + 1.0, surface.facts.y, 0.0, 1.0);
+#if defined(PICK)
+    write_pick();
+#elif defined(IDS)
+    out_color = vec4(vertex.facts.x + 1.0, vertex.facts.y, 0.0, 1.0);
 #elif defined(BLEND)
     out_color = vec4(encoded(color.rgb), min(color.a, 1.0));
 #elif !defined(DEPTH_ONLY)

@@ -1,7 +1,7 @@
 #version 330 core
 // Lines and points as quads. A core context has no wide lines, and it drops a large point whole as
 // soon as its centre leaves the view.
-#include "surface.glsl"
+#include "view.glsl"
 
 #ifdef LINES
 layout(lines) in;
@@ -13,25 +13,44 @@ layout(triangle_strip, max_vertices = 4) out;
 uniform vec2 u_viewport;
 uniform float u_pixel_radius;
 
-in Surface SURFACE ends[];
-out Surface SURFACE surface;
+in Varyings {
+#include "varyings.glsl"
+} ends[];
+out Varyings {
+#include "varyings.glsl"
+} vertex;
 
 #ifdef LINES
 #define LAST 1
 #else
 #define LAST 0
 #endif
+#define MIX(name) vertex.name = mix(ends[0].name, ends[LAST].name, along)
 
 // A corner `along` the way from the first vertex to the last, pushed out by up to one radius.
 void emit(float along, vec2 push) {
-    surface.position = mix(ends[0].position, ends[LAST].position, along);
-    surface.normal = vec3(0.0);
-    surface.color = mix(ends[0].color, ends[LAST].color, along);
-    surface.uv = mix(ends[0].uv, ends[LAST].uv, along);
-    surface.facts = ends[0].facts;
+    MIX(position);
+    MIX(color);
+    MIX(base_color_uv);
+    vertex.normal = vec3(0.0);
+    vertex.facts = ends[0].facts;
+#ifdef WHOLE_MATERIAL
+    MIX(uv);
+    MIX(uv1);
+    vertex.factors = ends[0].factors;
+    vertex.emissive = ends[0].emissive;
+    vertex.winding = 1.0;
+#endif
+#ifdef SHADING
+#define MIX_ATTRIBUTE(interpolation, type, name) MIX(name);
+    EACH_ATTRIBUTE(MIX_ATTRIBUTE)
+#endif
+#ifdef PICK
+    gl_PrimitiveID = gl_PrimitiveIDIn;
+#endif
     gl_Position = mix(gl_in[0].gl_Position, gl_in[LAST].gl_Position, along);
     gl_Position.xy += push * (2.0 * u_pixel_radius / u_viewport) * gl_Position.w;
-    gl_ClipDistance[0] = dot(u_far_plane, vec4(surface.position, 1.0));
+    gl_ClipDistance[0] = dot(u_far_plane, vec4(vertex.position, 1.0));
     EmitVertex();
 }
 

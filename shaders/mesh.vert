@@ -1,16 +1,23 @@
 #version 330 core
-#include "surface.glsl"
+#include "view.glsl"
 #include "instances.glsl"
 
 in vec3 in_position;
 in vec3 in_normal;
 in vec4 in_color;
 in vec2 in_uv;
+in vec2 in_uv1;
+#ifdef SHADING
+#define DECLARE_INPUT(interpolation, type, name) in type name;
+EACH_ATTRIBUTE(DECLARE_INPUT)
+#endif
 
-uniform vec2 u_uv_scale;
+uniform mat3x2 u_texture_transform;
 uniform vec4 u_color;  // of an overlay, which has no instances
 
-out Surface SURFACE surface;
+out Varyings {
+#include "varyings.glsl"
+} vertex;
 
 #ifdef POSED
 #include "posing.glsl"
@@ -33,7 +40,12 @@ out vec3 out_position;
 out vec3 out_wanted_offset;
 #endif
 
-// By the cofactor matrix, which needs no inverse. The fragment stage settles the sign.
+float winding_of(mat3x4 matrix) {
+    return determinant(mat3(matrix)) < 0.0 ? -1.0 : 1.0;
+}
+
+// By the cofactor matrix, which needs no inverse. Under a mirror the normal turns over, as the
+// triangle's winding does.
 vec3 turned_normal(vec3 normal, mat3x4 matrix) {
     mat3 m = mat3(matrix);
     vec3 turned = normal * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
@@ -54,6 +66,7 @@ void main() {
 #ifdef NORMALS
     normal = in_normal;
 #endif
+    float winding = winding_of(relative_from_model);
     vec3 anchor = vec3(0.0);  // taken out of `position` to keep it small; the instance adds it back
 
 #ifdef POSED
@@ -72,6 +85,7 @@ void main() {
 #endif
     position = vec4(position, 1.0) * model_from_mesh;
     normal = turned_normal(normal, model_from_mesh);
+    winding *= winding_of(model_from_mesh);
 #endif
 
     vec3 wanted_offset = vec3(0.0);
@@ -88,23 +102,43 @@ void main() {
     gl_Position = u_clip_from_relative * relative;
     gl_ClipDistance[0] = dot(u_far_plane, relative);
 
-    surface.position = relative.xyz;
-    surface.normal = turned_normal(normal, relative_from_model);
-    surface.facts = vec3(0.0);
+    vertex.position = relative.xyz;
+    vertex.normal = turned_normal(normal, relative_from_model);
+#ifdef MIRRORED_VIEW
+    vertex.normal = -vertex.normal;
+    winding = -winding;
+#endif
+    vertex.facts = vec3(0.0);
 #ifdef IDS
-    surface.facts.xy = vec2(instance_numbers(instance).xy);
+    vertex.facts.xy = vec2(instance_numbers(instance).xy);
+#endif
+#ifdef PICK
+    vertex.facts.x = float(instance / u_instance_width);
 #endif
 #ifdef MASK
-    surface.facts.z = element(u_instances, instance + 6).w;
+    vertex.facts.z = element(u_instances, instance + 6).w;
 #endif
-    surface.color = color;
+    vertex.color = color;
 #if defined(COLORS_RGBA)
-    surface.color *= in_color;
+    vertex.color *= in_color;
 #elif defined(COLORS_RGB)
-    surface.color.rgb *= in_color.rgb;
+    vertex.color.rgb *= in_color.rgb;
 #endif
-    surface.uv = vec2(0.0);
-#ifdef TEXTURED
-    surface.uv = in_uv * u_uv_scale;
+
+    vec2 uv = in_uv, uv1 = in_uv1;
+    vertex.base_color_uv = vec2(0.0);
+#ifdef BASE_COLOR_UV
+    vertex.base_color_uv = u_texture_transform * vec3(BASE_COLOR_UV, 1.0);
+#endif
+#ifdef WHOLE_MATERIAL
+    vertex.uv = uv;
+    vertex.uv1 = uv1;
+    vertex.factors = element(u_instances, instance + 5);
+    vertex.emissive = element(u_instances, instance + 6).rgb;
+    vertex.winding = winding;
+#endif
+#ifdef SHADING
+#define HAND_ON(interpolation, type, name) vertex.name = name;
+    EACH_ATTRIBUTE(HAND_ON)
 #endif
 }

@@ -10,7 +10,9 @@ vec3 srgb_from_linear(vec3 linear) {
 
 // A linear colour as the destination stores it.
 vec3 encoded(vec3 linear) {
-#ifdef LINEAR_OUTPUT
+#if defined(CLAMPED_OUTPUT)
+    return clamp(linear, 0.0, 1.0);
+#elif defined(LINEAR_OUTPUT)
     return max(linear, 0.0);
 #else
     return srgb_from_linear(linear);

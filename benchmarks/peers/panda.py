@@ -13,7 +13,7 @@ from panda3d import core
 
 from benchmarks.props import INDICES, props
 from benchmarks.scenery import CUBE, CUBE_INDICES
-from renderer.gpu.programs import shader_source
+from renderer.gpu.sources import shader_source
 
 _CELLS_ACROSS = 16
 

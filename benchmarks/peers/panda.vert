@@ -7,13 +7,15 @@ uniform mat4 p3d_ModelViewProjectionMatrix;
 
 in vec4 p3d_Vertex;
 
-out Surface { vec3 position; vec3 normal; flat vec4 color; vec2 uv; flat vec3 facts; } surface;
+out Varyings {
+    vec3 position; vec3 normal; flat vec4 color; vec2 base_color_uv; flat vec3 facts;
+} vertex;
 
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
-    surface.position = (p3d_ModelMatrix * p3d_Vertex).xyz;
-    surface.normal = vec3(0.0);
-    surface.color = vec4(0.8, 0.8, 0.8, 1.0);
-    surface.uv = vec2(0.0);
-    surface.facts = vec3(0.0);
+    vertex.position = (p3d_ModelMatrix * p3d_Vertex).xyz;
+    vertex.normal = vec3(0.0);
+    vertex.color = vec4(0.8, 0.8, 0.8, 1.0);
+    vertex.base_color_uv = vec2(0.0);
+    vertex.facts = vec3(0.0);
 }

@@ -19,7 +19,7 @@ BUILT_IN_STREAMS = frozenset({"vertices", "indices", *BUILT_IN_WIDTHS})
 # A custom attribute becomes a variable of the same name in the user's GLSL.
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 _OURS = re.compile(
-    r"(in|out|u|v|cullproof)_.*|main|displace|surface|position|normal|color|uv|uv1|"
+    r"(in|out|u|v|cullproof)_.*|main|mesh|displace|surface|position|normal|color|uv|uv1|"
     + "|".join(sorted(BUILT_IN_STREAMS))
 )
 # GLSL 3.30: keywords and reserved words (section 3.6), and the built-in functions (chapter 8),

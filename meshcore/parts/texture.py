@@ -128,6 +128,11 @@ class Texture:
         return replace(self, uv_set=uv_set, uv_transform=uv_transform(offset, rotation, scale))
 
 
+def pixel_source(texture: Texture) -> object:
+    """Hashable, and equal for textures whose pixels are the same now and always will be."""
+    return texture._store or texture.image
+
+
 def uv_transform(offset: ArrayLike, rotation: float, scale: ArrayLike) -> UvTransform:
     """The matrix that scales, then turns, then offsets."""
     angle = finite_number(rotation, "rotation")

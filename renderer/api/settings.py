@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from meshcore import Material
 from meshcore.arrays import LARGEST, Floats, finite_number, frozen, per_axis_lengths
 from renderer.api.rows import Rows
-from renderer.scene.appearance import Displacement
+from renderer.scene.appearance import Displacement, Shading
 from renderer.scene.assets import Drawable
 from renderer.scene.table import MOVED, NO_SLOT, SETTINGS
 
@@ -155,6 +155,15 @@ class Settings(Rows):
     @displacement.setter
     def displacement(self, displacement: Displacement | None) -> None:
         self._restyle(displacement=optional(displacement, Displacement, "displacement"))
+
+    @property
+    def shading(self) -> Shading | None:
+        """A GLSL function that changes its surface, in every part, before that is lit."""
+        return self._style.appearance.shading
+
+    @shading.setter
+    def shading(self, shading: Shading | None) -> None:
+        self._restyle(shading=optional(shading, Shading, "shading"))
 
     @property
     def billboard(self) -> bool:

@@ -15,16 +15,6 @@ from renderer.gpu.programs import Program
 Held = tuple[object, int]
 NOTHING_HELD: Held = None, 0
 
-# A mesh's custom attributes keep their own names.
-_GLSL_NAMES = {
-    "vertices": "in_position",
-    "normals": "in_normal",
-    "colors": "in_color",
-    "uvs": "in_uv",
-    "uvs1": "in_uv1",
-    "mesh": "in_mesh",
-}
-
 
 def refill(buffer: moderngl.Buffer, data: NDArray[Any] | bytes) -> int:
     """Replace a buffer's contents without waiting for draws that still use them. Returns bytes."""
@@ -64,7 +54,8 @@ class VertexArrays:
             content = [
                 (buffer, f"{width}f", glsl_name)
                 for name, width, buffer in attributes()
-                if (glsl_name := _GLSL_NAMES.get(name, name)) in program.attributes
+                for glsl_name, stream in program.streams.items()
+                if stream == name
             ]
             array = self._ctx.vertex_array(program.gl, content, index_buffer=indices)
             self._arrays[program] = array

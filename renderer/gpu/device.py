@@ -10,7 +10,7 @@ from renderer.gpu.context import release_headless_context
 from renderer.gpu.current import ContextGuard
 from renderer.gpu.ownership import discard
 from renderer.gpu.painter import Painter
-from renderer.gpu.targets import Target
+from renderer.gpu.picture import Picture
 from renderer.gpu.units import LOW_UNIT_COUNT
 
 Size = tuple[int, int]
@@ -62,11 +62,11 @@ class Device:
             self._targets[name] = make()
         return cast(_Target, self._targets[name])
 
-    def picture(self, size: Size) -> Target:
-        return self.target("picture", size, lambda: Target(self.ctx, size, self.samples))
+    def picture(self, size: Size) -> Picture:
+        return self.target("picture", size, lambda: Picture(self.ctx, size, self.samples))
 
-    def last_picture(self, blank_size: Size) -> Target:
-        return cast(Target, self._targets.get("picture")) or self.picture(blank_size)
+    def last_picture(self, blank_size: Size) -> Picture:
+        return cast(Picture, self._targets.get("picture")) or self.picture(blank_size)
 
     @contextmanager
     def bound(self, framebuffer: Any) -> Iterator[None]:
@@ -90,7 +90,7 @@ class Device:
             ctx.fbo, ctx.front_face, ctx.cull_face, ctx.wireframe, ctx.polygon_offset = theirs
             discard(scope)
 
-    def present(self, target: Target) -> None:
+    def present(self, target: Picture) -> None:
         """Fill the user's viewport with `target`'s picture."""
         ctx, painter, theirs = self.ctx, self.painter, self.ctx.mglo.fbo
         program = painter.programs.get("present")

@@ -30,6 +30,8 @@ class OwnedResources:
     def __init__(self) -> None:
         self._by_owner: dict[weakref.ref[Any], dict[Hashable, Releasable]] = {}
         self._dead: deque[weakref.ref[Any]] = deque()
+        #: Counts the calls of `collect`, which starts each frame.
+        self.round = 0
 
     def get(self, owner: object, key: Hashable, make: Callable[[], _Resource]) -> _Resource:
         resources = self._by_owner.get(weakref.ref(owner))
@@ -40,6 +42,7 @@ class OwnedResources:
         return cast(_Resource, resources[key])
 
     def collect(self) -> None:
+        self.round += 1
         while self._dead:
             for resource in self._by_owner.pop(self._dead.popleft(), {}).values():
                 discard(resource)

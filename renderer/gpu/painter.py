@@ -8,12 +8,15 @@ import moderngl
 import numpy as np
 
 from meshcore.geometry.transforms import IDENTITY
-from renderer.camera import Camera, far_clip_plane, is_mirrored
+from renderer.camera import Camera, far_clip_plane, is_mirrored, is_orthographic
 from renderer.gpu.arena import Tenant
 from renderer.gpu.geometry import Geometry
+from renderer.gpu.hooks import bind_hooks
+from renderer.gpu.images import Images
 from renderer.gpu.materials import bind_material, surface_defines
 from renderer.gpu.ownership import OwnedResources, discard
 from renderer.gpu.programs import Program, Programs
+from renderer.gpu.raw import RawCalls
 from renderer.gpu.store import MeshStore
 from renderer.gpu.textures import ArrayTexture
 from renderer.gpu.units import TEXTURE_UNITS
@@ -61,6 +64,11 @@ def camera_output(
         "u_far_plane": far_clip_plane(camera),
         "u_viewport": viewport,
     }
+    if is_orthographic(camera):
+        defines += ("ORTHOGRAPHIC",)
+        uniforms["u_to_camera"] = tuple(camera.axes[2].tolist())
+    if is_mirrored(camera):
+        defines += ("MIRRORED_VIEW",)
     return Output(
         frozenset(defines), uniforms, None if is_two_sided else is_mirrored(camera), blends
     )
@@ -73,6 +81,8 @@ class Painter:
         self.ctx = ctx
         self.resources = OwnedResources()
         self.programs = Programs(ctx, self.resources)
+        self.raw = RawCalls(ctx)
+        self._images = Images(ctx, self.resources, self.raw)
         self._instances = ArrayTexture(ctx)
         self._poses = ArrayTexture(ctx)
         self._instance_of_mesh = ArrayTexture(ctx, components=1)
@@ -125,14 +135,18 @@ class Painter:
         """The batch's program, with its uniforms set and its textures bound."""
         state = batch.state
         defines = surface_defines(state, batch.layout, output.defines, is_joined)
-        program = self.programs.get("mesh", defines, state.displacement)
+        displacement, shading = state.displacement, state.shading if "SHADING" in defines else None
+        program = self.programs.get("mesh", defines, displacement, shading)
         program.set(output.uniforms)
         program.set(
             {"u_instance_width": queue.texels.shape[1], "u_pixel_radius": state.pixel_radius}
         )
-        if state.displacement:
-            program.set_displacement(state.displacement)
-        counters.bytes_uploaded += bind_material(self.ctx, self.resources, program, state)
+        counters.bytes_uploaded += bind_material(self._images, program, state)
+        if shading:
+            program.set({"u_eye": tuple(queue.eye.tolist())})
+        if displacement or shading:
+            size = bind_hooks(self._images, program, batch.layout, displacement, shading)
+            counters.bytes_uploaded += size
         return program
 
     def release(self) -> None:

@@ -1,34 +1,58 @@
-"""Compiling the files in `shaders/`, once per combination of defines."""
+"""Compiling the files in `shaders/`, once per combination of defines and of the user's GLSL."""
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import moderngl
-import numpy as np
 
 from renderer.gpu.ownership import OwnedResources, discard
+from renderer.gpu.sources import Sources, program_sources
 from renderer.gpu.units import TEXTURE_UNITS
-from renderer.scene.appearance import Displacement, shader_text
+from renderer.scene.appearance import Displacement, Shading
+from renderer.scene.glsl import ShaderText, shader_text
+
+# Our inputs, and the streams that they read. A user's are named after theirs.
+_STREAMS = {
+    "in_position": "vertices",
+    "in_normal": "normals",
+    "in_color": "colors",
+    "in_uv": "uvs",
+    "in_uv1": "uvs1",
+    "in_mesh": "mesh",
+}
+# Drivers start an error with the source's number and the line: "0:7(12):", "0(7) :" or "0:7:".
+_LINE_NUMBER = re.compile(r"\b0[:(](\d+)")
 
 
 class ShaderError(ValueError):
-    """A displacement's GLSL or uniforms are wrong. Line numbers count from its first line."""
+    """The GLSL, uniforms or attributes of a `Shading` or `Displacement` are wrong.
+
+    Line numbers count from the first line of its own text.
+    """
 
 
 class Program:
     """A linked program that tolerates uniforms and attributes the compiler has optimised away."""
 
-    def __init__(self, gl: moderngl.Program) -> None:
+    def __init__(self, gl: moderngl.Program, sources: Sources) -> None:
         self.gl = gl
         self.is_released = False
-        members = {name: gl[name] for name in gl}
-        self.uniforms = {k: v for k, v in members.items() if isinstance(v, moderngl.Uniform)}
-        self.attributes = {k for k, v in members.items() if isinstance(v, moderngl.Attribute)}
+        #: Ours, by their names in `shaders/`.
+        self.uniforms: dict[str, moderngl.Uniform] = {}
+        #: By the names that the user gave them.
+        self.displacement_uniforms: dict[str, moderngl.Uniform] = {}
+        self.shading_uniforms: dict[str, moderngl.Uniform] = {}
+        #: For each input, the name of the stream that it reads.
+        self.streams: dict[str, str] = {}
+        #: Each stream that the user's GLSL reads: who reads it, its name, and its width there.
+        self.users_streams: list[tuple[str, str, int]] = []
+        for name in gl:
+            if isinstance(member := gl[name], moderngl.Uniform):
+                self._add_uniform(name, member, sources)
+            elif isinstance(member, moderngl.Attribute) and not name.startswith("gl_"):
+                self._add_input(name, member.dimension, sources)
         self._values: dict[str, Any] = {}
         self.set(TEXTURE_UNITS)
 
@@ -43,37 +67,24 @@ class Program:
                     self.uniforms[name].value = value
                 self._values[name] = value
 
-    def set_displacement(self, displacement: Displacement) -> None:
-        limits = np.minimum([*displacement.axis_limits, displacement.length_limit], 1e18).tolist()
-        self.set({"u_axis_limits": tuple(limits[:3]), "u_length_limit": limits[3]})
-        for name in displacement.uniforms.keys() & _own_uniforms():
-            raise ShaderError(f"the uniform name {name!r} is taken by cullproof's own shaders")
-        for name in displacement.uniforms.keys() - self.uniforms.keys():
-            # One that is declared but never read has been optimised away, and is no mistake.
-            if re.split(r"\W", name)[0] not in shader_text(displacement.glsl).words:
-                raise ShaderError(f"the displacement's GLSL has no uniform named {name!r}")
-        for name in self.uniforms.keys() - _own_uniforms():
-            if name not in displacement.uniforms:
-                raise ShaderError(f"the displacement's uniform {name!r} has been given no value")
-            self._set_users_uniform(name, displacement.uniforms[name])
-
     def release(self) -> None:
         self.is_released = True
         discard(self.gl)
 
-    def _set_users_uniform(self, name: str, value: Any) -> None:
-        uniform: Any = self.uniforms[name]
-        count = uniform.dimension * uniform.array_length
-        dtype = {"f": np.float32, "d": np.float64, "I": np.uint32}.get(uniform.fmt[-1], np.int32)
-        is_whole = np.issubdtype(dtype, np.integer)
-        with suppress(ValueError, moderngl.Error):
-            numbers = np.ravel(value)
-            if numbers.dtype.kind in ("biu" if is_whole else "biuf"):
-                # The compiler may have dropped the unused end of an array.
-                uniform.write(numbers.astype(dtype)[: count if uniform.array_length > 1 else None])
-                return
-        wanted = f"{count} {'integer' if is_whole else 'number'}{'s' * (count > 1)}"
-        raise ShaderError(f"the displacement's uniform {name!r} needs {wanted}, not {value!r}")
+    def _add_uniform(self, name: str, uniform: moderngl.Uniform, sources: Sources) -> None:
+        if name.startswith(sources.own_prefix):
+            self.uniforms[name.removeprefix(sources.own_prefix)] = uniform
+        elif name.startswith(sources.shading_prefix):
+            self.shading_uniforms[name.removeprefix(sources.shading_prefix)] = uniform
+        else:
+            self.displacement_uniforms[name] = uniform
+
+    def _add_input(self, name: str, width: int, sources: Sources) -> None:
+        if stream := sources.shading_inputs.get(name):
+            self.users_streams.append(("shading", stream, width))
+        elif not (stream := _STREAMS.get(name.removeprefix(sources.own_prefix))):
+            self.users_streams.append(("displacement", stream := name, width))
+        self.streams[name] = stream
 
 
 @dataclass(frozen=True)
@@ -96,48 +107,55 @@ class Programs:
         name: str,
         defines: frozenset[str] = frozenset(),
         displacement: Displacement | None = None,
+        shading: Shading | None = None,
     ) -> Program:
         """`name`.vert and `name`.frag, with each of `defines` defined."""
-        glsl = displacement.glsl if displacement else ""
-        owner = shader_text(glsl) if displacement else self
-        program = self._resources.get(
-            owner, (name, defines), lambda: self._compile(name, defines, glsl)
+        moving = shader_text(displacement.glsl) if displacement else None
+        coloring = shader_text(shading.glsl) if shading else None
+        resources = self._resources
+        if moving and coloring:  # filed under both, so that it goes when either does
+            resources = resources.get(moving, "shadings", OwnedResources)
+            resources.collect()
+        program = resources.get(
+            coloring or moving or self,
+            (name, defines),
+            lambda: self._compile(name, defines, moving, coloring),
         )
         if isinstance(program, _Failure):
             raise ShaderError(program.message)
         return program
 
-    def _compile(self, name: str, defines: frozenset[str], users_glsl: str) -> Program | _Failure:
-        vertex = shader_source(f"{name}.vert", defines)
-        stages: dict[str, Any] = {"vertex_shader": f"{vertex}\n#line 1\n{users_glsl}\n"}
+    def _compile(
+        self,
+        name: str,
+        defines: frozenset[str],
+        displacement: ShaderText | None,
+        shading: ShaderText | None,
+    ) -> Program | _Failure:
+        sources = program_sources(name, defines, displacement, shading)
+        arguments: dict[str, Any] = dict(sources.stages)
         if "FEEDBACK" in defines:
-            stages["varyings"] = ["out_position", "out_wanted_offset"]
-        else:
-            stages["fragment_shader"] = shader_source(f"{name}.frag", defines)
-            if defines & {"LINES", "POINTS"}:
-                stages["geometry_shader"] = shader_source(f"{name}.geom", defines)
+            outputs = "out_position", "out_wanted_offset"
+            arguments["varyings"] = [sources.own_prefix + each for each in outputs]
         try:
-            return Program(self._ctx.program(**stages))
+            return Program(self._ctx.program(**arguments), sources)
         except moderngl.Error as error:
-            if not users_glsl:
-                raise
-            log = "\n".join(line for line in str(error).splitlines() if "error" in line.lower())
-            return _Failure(f"the displacement's GLSL does not compile:\n{log or error}")
+            log = str(error).replace(sources.shading_prefix, "")
+            if shading and not (displacement and re.search("vertex_shader|displace\\b", log)):
+                return _Failure(_explained("shading", shading, log))
+            if displacement:
+                return _Failure(_explained("displacement", displacement, log))
+            raise
 
 
-def shader_source(file_name: str, defines: frozenset[str] = frozenset()) -> str:
-    """A file from `shaders/` with its includes pasted in, and `defines` defined."""
-    version, body = _with_includes(file_name).split("\n", 1)
-    return "\n".join((version, *(f"#define {feature}" for feature in sorted(defines)), body))
-
-
-@cache
-def _with_includes(file_name: str) -> str:
-    text = files("renderer.shaders").joinpath(file_name).read_text("utf-8")
-    return re.sub(r'#include "(.+)"', lambda match: _with_includes(match[1]), text)
-
-
-@cache
-def _own_uniforms() -> frozenset[str]:
-    text = "".join(_with_includes(f"mesh.{stage}") for stage in ("vert", "geom", "frag"))
-    return frozenset(re.findall(r"^uniform \w+ (\w+)", text, re.MULTILINE))
+def _explained(kind: str, text: ShaderText, log: str) -> str:
+    """The driver's errors, each under the line of the user's text that it is about."""
+    lines, last_number = text.glsl.split("\n"), 0
+    message = [f"the {kind}'s GLSL does not compile:"]
+    for error in [line for line in log.splitlines() if "error" in line.lower()] or [log]:
+        if (found := _LINE_NUMBER.search(error)) and int(found[1]) != last_number:
+            last_number = int(found[1])
+            if 1 <= last_number <= len(lines):
+                message.append(f"line {last_number}: {lines[last_number - 1].strip()}")
+        message.append(f"  {error}")
+    return "\n".join(message)

@@ -6,41 +6,32 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from renderer.gpu.ownership import discard
+from renderer.gpu.ownership import Releasable, discard
 
 
 class Target:
-    """A colour texture with depth, drawn to directly or through a multisampled twin."""
+    """A colour texture with depth."""
 
-    def __init__(
-        self, ctx: moderngl.Context, size: tuple[int, int], samples: int = 0, dtype: str = "f1"
-    ) -> None:
+    def __init__(self, ctx: moderngl.Context, size: tuple[int, int], *, dtype: str = "f1") -> None:
         self._ctx = ctx
+        self._owned: list[Releasable] = []
         self.size = size
-        self.texture = ctx.texture(size, 4, dtype=dtype)
-        depth = ctx.depth_renderbuffer(size, samples=samples)
-        self._owned: list[Any] = [self.texture, depth]
-        if samples:
-            color = ctx.renderbuffer(size, samples=samples)
-            self.framebuffer = ctx.framebuffer(color, depth)
-            self._resolved = ctx.framebuffer(self.texture)
-            self._owned += [color, self._resolved]
-        else:
-            self.framebuffer = self._resolved = ctx.framebuffer(self.texture, depth)
-        self._owned.append(self.framebuffer)
-        self._resolved.clear()
-
-    def resolve(self) -> None:
-        if self._resolved is not self.framebuffer:
-            self._ctx.copy_framebuffer(self._resolved, self.framebuffer)
+        self.texture: moderngl.Texture = self._own(ctx.texture(size, 4, dtype=dtype))
+        depth = self._own(ctx.depth_renderbuffer(size))
+        self.framebuffer: moderngl.Framebuffer = self._own(ctx.framebuffer(self.texture, depth))
+        self.framebuffer.clear()
 
     def read(self) -> NDArray[Any]:
         """(height, width, 4), top row first."""
         dtype = self.texture.dtype
         pixels = np.empty((*self.size[::-1], 4), np.uint8 if dtype == "f1" else np.float32)
-        self._resolved.read_into(pixels, components=4, dtype=dtype)
+        self.framebuffer.read_into(pixels, components=4, dtype=dtype)
         return pixels[::-1]
 
     def release(self) -> None:
         while self._owned:
             discard(self._owned.pop())
+
+    def _own(self, resource: Releasable) -> Any:
+        self._owned.append(resource)
+        return resource

@@ -1,14 +1,11 @@
-"""Textures: images, and float arrays that shaders index."""
+"""Float arrays that shaders index, held in textures."""
 
 import moderngl
-import numpy as np
 
-from meshcore import Texture
 from meshcore.arrays import Floats32
 from renderer.gpu.ownership import discard
 
 _ROW_LENGTH = 4096  # as `element` in instances.glsl expects
-_GL_SRGB8_ALPHA8 = 0x8C43
 
 
 class ArrayTexture:
@@ -48,28 +45,3 @@ class ArrayTexture:
         texture, self._texture = self._texture, None
         if texture:
             discard(texture)
-
-
-def upload_image(ctx: moderngl.Context, source: Texture) -> moderngl.Texture:
-    """Decode an image into a mipmapped sRGB texture. An unreadable one is white, with a warning."""
-    from PIL import Image
-
-    image = Image.fromarray(source.pixels())
-    limit = ctx.info["GL_MAX_TEXTURE_SIZE"] // (2 if "mirror" in source.wrap else 1)
-    image.thumbnail((limit, limit))
-
-    # moderngl cannot ask for mirrored repeat, so the mirror image is stored too: see `uv_scale`.
-    pixels = np.asarray(image)
-    for axis, wrap in zip((1, 0), source.wrap, strict=True):
-        if wrap == "mirror":
-            pixels = np.concatenate((pixels, np.flip(pixels, axis)), axis)
-    texture = ctx.texture(pixels.shape[1::-1], 4, pixels, internal_format=_GL_SRGB8_ALPHA8)
-    texture.repeat_x, texture.repeat_y = (wrap != "clamp" for wrap in source.wrap)
-    texture.build_mipmaps()
-    if source.nearest:
-        texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST
-    return texture
-
-
-def uv_scale(source: Texture) -> tuple[float, ...]:
-    return tuple(0.5 if wrap == "mirror" else 1.0 for wrap in source.wrap)

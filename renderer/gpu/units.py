@@ -12,5 +12,11 @@ TEXTURE_UNITS = {
     "u_instances": 47,
     "u_instance_of_mesh": 46,
     "u_shadow_maps": 45,
+    "u_metallic_roughness_texture": 44,
+    "u_normal_texture": 43,
+    "u_occlusion_texture": 42,
+    "u_emissive_texture": 41,
 }
+#: For the textures of a `Displacement` and a `Shading`. Those from 4 to 31 stay the caller's.
+USERS_UNITS = range(40, 31, -1)
 LOW_UNIT_COUNT = 4

@@ -7,7 +7,7 @@ import moderngl
 from renderer.camera import Camera
 from renderer.culling.cull import Culled
 from renderer.gpu.painter import Counters, Output, Painter, camera_output
-from renderer.passes.destination import Destination
+from renderer.passes.destination import Defines, Destination
 from renderer.passes.lighting import Lighting
 from renderer.queue.instances import Instances, every_piece
 from renderer.queue.queue import Order, build_queue
@@ -32,17 +32,19 @@ class ColorPasses:
 
     def opaque(self) -> None:
         queue = build_queue(self._opaque, self._camera, Order.OPAQUE)
-        self._painter.paint(queue, self._lit_output(blends=False), self._counters)
+        output = self._lit_output(self._destination.defines, blends=False)
+        self._painter.paint(queue, output, self._counters)
 
     def blended(self) -> None:
         """They write no depth, so a destination with only depth gets nothing."""
         if len(self._blended.slots) and "DEPTH_ONLY" not in self._destination.defines:
             queue = build_queue(self._blended, self._camera, Order.BLENDED)
-            self._painter.paint(queue, self._lit_output(blends=True), self._counters)
+            with self._destination.blending() as defines:
+                self._painter.paint(queue, self._lit_output(defines, blends=True), self._counters)
 
     def culled_as_wireframe(self, culled: Culled) -> None:
         """All that the cull left out, apart from what is hidden. It is not counted."""
-        frame, kept, (size, defines) = culled.frame, self._kept, self._destination
+        frame, kept, (size, defines, _) = culled.frame, self._kept, self._destination
         pieces = frame.table.styles.pieces
         present = every_piece(frame, kept.records, frame.world.index.present())
         # Of an object with levels, the finest is shown, and only if no level of it is drawn.
@@ -57,7 +59,7 @@ class ColorPasses:
         self._painter.paint(queue, output, Counters())
         ctx.wireframe = False
 
-    def _lit_output(self, blends: bool) -> Output:
-        (size, defines), light = self._destination, self._lighting
+    def _lit_output(self, defines: Defines, blends: bool) -> Output:
+        size, light = self._destination.size, self._lighting
         output = camera_output(self._camera, size, *defines, *light.defines, blends=blends)
         return replace(output, uniforms={**output.uniforms, **light.uniforms})

@@ -1,28 +1,110 @@
 """Where the colour passes draw: the renderer's own picture, or a framebuffer of the caller's."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any, NamedTuple
 
 import moderngl
 
+from meshcore.arrays import as_numbers, finite_array
 from renderer.gpu.device import Device, Size
+from renderer.gpu.picture import Picture
+
+Defines = tuple[str, ...]
+_CLAMPED_LINEAR = ("CLAMPED_OUTPUT",)
 
 
 class Destination(NamedTuple):
     size: Size
-    #: What the fragment shader must write: sRGB by default, or "LINEAR_OUTPUT", or "DEPTH_ONLY".
-    defines: tuple[str, ...] = ()
+    #: What the fragment shader must write: sRGB by default, or linear colour for "LINEAR_OUTPUT"
+    #: and "CLAMPED_OUTPUT", or nothing for "DEPTH_ONLY".
+    defines: Defines = ()
+    #: Makes a destination that stores sRGB blend in linear light, and yields the defines for that.
+    linear_blending: Callable[[], AbstractContextManager[Defines]] | None = None
+
+    def blending(self) -> AbstractContextManager[Defines]:
+        """Draw blended surfaces within this, with the defines that it yields."""
+        return self.linear_blending() if self.linear_blending else nullcontext(self.defines)
+
+
+def checked_background(background: Any) -> tuple[float, ...]:
+    """sRGB and straight alpha, from three or four numbers."""
+    if (shape := as_numbers(background, "background").shape) not in ((3,), (4,)):
+        raise ValueError(f"background must be 3 numbers, or 4 with alpha, but has shape {shape}")
+    rgba = (*finite_array(background, "background", shape).tolist(), 1.0)[:4]
+    if not 0 <= rgba[3] <= 1:
+        raise ValueError(f"background's alpha must be from 0 to 1, not {rgba[3]:g}")
+    return rgba
+
+
+def own_picture(
+    device: Device, size: Size, background: tuple[float, ...]
+) -> AbstractContextManager[Destination]:
+    """Cleared first, and resolved after."""
+    picture = device.picture(size)
+    if background[3] < 1:
+        return _transparent(device, picture, background)
+    return (_multisampled if picture.samples else _direct)(device, picture, background)
 
 
 @contextmanager
-def own_picture(device: Device, size: Size, background: tuple[float, ...]) -> Iterator[Destination]:
-    """Cleared first, and resolved after."""
-    target = device.picture(size)
-    with device.bound(target.framebuffer):
+def _direct(
+    device: Device, picture: Picture, background: tuple[float, ...]
+) -> Iterator[Destination]:
+    """Straight into the picture. Only a frame that blends pays for a copy there and back."""
+
+    @contextmanager
+    def in_srgb_twin() -> Iterator[Defines]:
+        with device.painter.raw.srgb_conversion(False):
+            device.ctx.copy_framebuffer(picture.srgb_copy, picture.framebuffer)
+            with device.bound(picture.srgb_canvas), _converting(device) as defines:
+                yield defines
+            device.ctx.copy_framebuffer(picture.framebuffer, picture.srgb_copy)
+
+    with device.bound(picture.framebuffer):
         device.ctx.fbo.clear(*background)
-        yield Destination(size)
-        target.resolve()
+        yield Destination(picture.size, (), in_srgb_twin)
+
+
+@contextmanager
+def _multisampled(
+    device: Device, picture: Picture, background: tuple[float, ...]
+) -> Iterator[Destination]:
+    with device.bound(picture.srgb_canvas), device.painter.raw.srgb_conversion(False):
+        device.ctx.fbo.clear(*background)
+        yield Destination(picture.size, (), partial(_converting, device))
+        # In two steps, because before OpenGL 4.4 a resolve cannot change the format.
+        device.ctx.copy_framebuffer(picture.srgb_copy, picture.srgb_canvas)
+        device.ctx.copy_framebuffer(picture.framebuffer, picture.srgb_copy)
+
+
+@contextmanager
+def _transparent(
+    device: Device, picture: Picture, background: tuple[float, ...]
+) -> Iterator[Destination]:
+    ctx, painter, (*srgb, alpha) = device.ctx, device.painter, background
+    with device.bound(picture.float_canvas):
+        ctx.fbo.clear(*(alpha * _linear(each) for each in srgb), alpha)
+        yield Destination(picture.size, _CLAMPED_LINEAR)
+    program = painter.programs.get("straight_alpha", frozenset({f"SAMPLES {picture.samples}"}))
+    program.set({"u_background": tuple(srgb)})
+    triangle = painter.resources.get(program, "triangle", lambda: ctx.vertex_array(program.gl, []))
+    with device.bound(picture.framebuffer):
+        picture.float_canvas.color_attachments[0].use(0)
+        triangle.render(vertices=3)
+
+
+@contextmanager
+def _converting(device: Device) -> Iterator[Defines]:
+    """Only blending is left to the GPU's own conversion, which is not exact everywhere."""
+    with device.painter.raw.srgb_conversion(True):
+        yield _CLAMPED_LINEAR
+
+
+def _linear(srgb: float) -> float:
+    srgb = min(max(srgb, 0.0), 1.0)
+    return srgb / 12.92 if srgb <= 0.04045 else float(((srgb + 0.055) / 1.055) ** 2.4)
 
 
 def viewport_size(device: Device, framebuffer: Any) -> Size:
@@ -47,11 +129,14 @@ def callers_framebuffer(device: Device, framebuffer: Any) -> Iterator[Destinatio
     dtype, masks = _color_dtype(framebuffer), framebuffer.color_mask
     defines = ("DEPTH_ONLY",) if dtype is None else ("LINEAR_OUTPUT",) * (dtype in ("f2", "f4"))
     has_several = len(framebuffer.color_attachments or ()) > 1
-    with device.bound(framebuffer):
+    raw = device.painter.raw
+    with device.bound(framebuffer), raw.srgb_conversion(False):
+        is_srgb = dtype == "f1" and framebuffer.color_attachments and raw.is_drawing_to_srgb()
+        blending = partial(_converting, device) if is_srgb else None
         try:
             if has_several:  # a shader leaves undefined the attachments that it does not write
                 framebuffer.color_mask = (masks[0], *[(False,) * 4] * (len(masks) - 1))
-            yield Destination(viewport_size(device, framebuffer), defines)
+            yield Destination(viewport_size(device, framebuffer), defines, blending)
         finally:
             if has_several:
                 framebuffer.color_mask = masks

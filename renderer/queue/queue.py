@@ -57,6 +57,8 @@ class Queue(NamedTuple):
     pose_texels: Floats32 | None
     #: (4, 3, N): the float64 matrices that `texels` holds relative to the eye.
     transforms: Floats
+    #: (3,): the point of the world that `texels` are relative to.
+    eye: Floats
 
     def triangle_count(self) -> int:
         counts = self.meshes.index_count[self.mesh_ids]
@@ -99,10 +101,11 @@ def build_queue(
         state, is_mirrored = records.states[state_ids.item(lead)], bool(batch_keys.item(lead) & 1)
         batches.append(Batch(state, layout, is_mirrored, draws[first:stop]))
 
-    texels = _texels(placed, camera.eye if eye is None else eye, with_ids).take(sequence, axis=0)
+    eye = camera.eye if eye is None else eye
+    texels = _texels(placed, eye, with_ids).take(sequence, axis=0)
     pose_texels = np.concatenate(placed.pose_texels) if placed.pose_texels else None
     transforms = placed.transforms[..., sequence if order is Order.UNSORTED else slice(0)]
-    return Queue(batches, meshes, mesh_ids[sequence], texels, pose_texels, transforms)
+    return Queue(batches, meshes, mesh_ids[sequence], texels, pose_texels, transforms, eye)
 
 
 def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> Ints:

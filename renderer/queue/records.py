@@ -7,7 +7,7 @@ from meshcore.arrays import Ints
 from meshcore.geometry.transforms import IDENTITY
 from renderer.queue.meshes import MeshList
 from renderer.queue.states import DrawState, DrawStates
-from renderer.scene.appearance import shader_text
+from renderer.scene.glsl import shader_text
 from renderer.scene.styles import Style, Styles
 from renderer.storage.columns import Column, ColumnSet
 from renderer.storage.numbering import Numbering
@@ -35,6 +35,7 @@ class DrawRecords(ColumnSet):
         self.state = Column(np.int32)
         self.depth_state = Column(np.int32)
         self.is_blended = Column(bool)
+        #: Whether its material or its shading may cut holes in it, so that it can hide nothing.
         self.is_masked = Column(bool)
         self.is_single_sided = Column(bool)
 
@@ -97,10 +98,10 @@ class DrawRecords(ColumnSet):
             self.state[row] = self._state_id(state)
             self.depth_state[row] = self._state_id(state.for_depth())
             self.is_blended[row] = material.alpha_mode == "BLEND"
-            self.is_masked[row] = material.alpha_mode == "MASK"
+            self.is_masked[row] = state.has_holes and material.alpha_mode != "BLEND"
             self.is_single_sided[row] = not material.double_sided
             self.color[row], self.has_no_material[row] = material.color, own is None
-            self.has_factors[row] = material.alpha_mode != "OPAQUE" or not material.is_plain
+            self.has_factors[row] = bool(state.has_holes or state.shading or not material.is_plain)
             if own is None:
                 self.factors.reset(row)
             else:

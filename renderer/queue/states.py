@@ -9,11 +9,12 @@ from weakref import WeakValueDictionary
 from meshcore import Material, Texture
 from meshcore.parts.material import textures_of
 from meshcore.parts.part import Part
-from renderer.scene.appearance import Appearance, Displacement
+from meshcore.parts.texture import pixel_source
+from renderer.scene.appearance import Appearance, Displacement, Shading
 
 
 class Image:
-    """Stands for all textures with the same file's bytes and settings, as separate loads give."""
+    """Stands for all textures with the same pixels and sampler, as separate loads give."""
 
     __slots__ = ("__weakref__", "is_set_by_hand", "texture")
 
@@ -27,27 +28,41 @@ class Image:
         return self.texture if self.is_set_by_hand else self
 
 
+class MappedImage(NamedTuple):
+    #: The name of its field in `Material`.
+    slot: str
+    image: Image
+    uv_set: int
+    #: The rows of `Texture.uv_transform`, end to end.
+    uv_transform: tuple[float, ...]
+
+
 class DrawState(NamedTuple):
     alpha_mode: str
     is_double_sided: bool
     is_unlit: bool
     is_plain: bool
-    #: By the name of their field in `Material`.
-    images: tuple[tuple[str, Image], ...]
+    textures: tuple[MappedImage, ...]
     displacement: Displacement | None
+    shading: Shading | None
     #: The defines of `posing.glsl` that the part needs. Empty if its matrix alone places it.
     posing: frozenset[str]
     pixel_radius: float
 
+    @property
+    def has_holes(self) -> bool:
+        """Whether the fragment stage may leave out some of what the triangles cover."""
+        return self.alpha_mode != "OPAQUE" or bool(self.shading and self.shading.may_discard)
+
     def for_depth(self) -> "DrawState":
         """Without all that only changes colour, so that more instances share a draw."""
-        is_opaque = self.alpha_mode == "OPAQUE"
-        return self._replace(
-            alpha_mode="OPAQUE" if is_opaque else "MASK",
-            is_unlit=True,
-            is_plain=True,
-            images=() if is_opaque else tuple(each for each in self.images if each[0] == "texture"),
-        )
+        bare = self._replace(is_unlit=True, is_plain=True)
+        if not self.has_holes:
+            return bare._replace(textures=(), shading=None)
+        if not self.shading:  # which could cut its holes by any of the textures
+            base_color = tuple(each for each in self.textures if each.slot == "texture")
+            bare = bare._replace(textures=base_color)
+        return bare._replace(alpha_mode="MASK") if self.alpha_mode == "BLEND" else bare
 
 
 class DrawStates:
@@ -64,26 +79,20 @@ class DrawStates:
             bool(material.unlit),
             material.is_plain,
             tuple(
-                (slot, self._image(texture, is_set_by_hand))
+                self._mapped(slot, texture, is_set_by_hand)
                 for slot, texture in textures_of(material).items()
             ),
             appearance.displacement,
+            appearance.shading,
             _posing(part, appearance) if part else frozenset(),
             appearance.pixel_radius(topology),
         )
 
-    def _image(self, texture: Texture, is_set_by_hand: bool) -> Image:
-        sampler = texture.wrap, texture.nearest, texture.mipmaps
-        key = (
-            texture.image or texture,
-            is_set_by_hand,
-            sampler,
-            texture.uv_set,
-            texture.uv_transform,
-        )
+    def _mapped(self, slot: str, texture: Texture, is_set_by_hand: bool) -> MappedImage:
+        key = pixel_source(texture), is_set_by_hand, texture.wrap, texture.nearest, texture.mipmaps
         if (image := self._images.get(key)) is None:
             image = self._images[key] = Image(texture, is_set_by_hand)
-        return image
+        return MappedImage(slot, image, texture.uv_set, sum(texture.uv_transform, ()))
 
 
 def _posing(part: Part, appearance: Appearance) -> frozenset[str]:

@@ -89,7 +89,7 @@ def test_wrap_modes(gl, wrap, bands):
     assert "".join(map(str, row // 255)) == bands
 
 
-@pytest.mark.parametrize(("mode", "red"), [("OPAQUE", 255), ("MASK", 0), ("BLEND", 64)])
+@pytest.mark.parametrize(("mode", "red"), [("OPAQUE", 255), ("MASK", 0), ("BLEND", 137)])
 def test_alpha_modes(gl, mode, red):
     glass = square(), flat(1, 0, 0, 0.25, alpha_mode=mode), compose((0, 0, 1))
     assert picture(gl, glass, (square(), flat(0, 0, 0), None))[45, 80, 0] == red

@@ -116,7 +116,7 @@ def test_the_shader_gets_posed_object_space_positions(gl):
         (PUSH, {"push": 1.0}, "needs 3 number"),
         (PUSH, {"push": "far"}, "needs 3 number"),
         (PUSH, {"push": [None] * 3}, "needs 3 number"),
-        (PUSH, {"push": (0, 0, 0), "u_color": (0, 0, 0, 0)}, "'u_color' is taken"),
+        (PUSH, {"push": (0, 0, 0), "u_color": (0, 0, 0, 0)}, "no uniform named 'u_color'"),
         (
             PUSH.replace("vec3 push", "ivec3 push").replace("return push", "return vec3(push)"),
             {"push": (0.7, 0, 0)},
