@@ -11,7 +11,7 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Bools, Floats, finite_array, frozen
+from meshcore.arrays import Bools, Floats, frozen
 from renderer.api.access import locate, part_index, state_of
 from renderer.api.handles import Thing, require_thing
 from renderer.api.scene import Scene
@@ -24,10 +24,17 @@ from renderer.gpu.context import create_headless_context, release_headless_conte
 from renderer.gpu.current import other_context_set_aside
 from renderer.gpu.device import Device
 from renderer.gpu.painter import Counters
+from renderer.gpu.picture import png_bytes
 from renderer.overlay import Overlay
 from renderer.passes import feedback
 from renderer.passes.color import ColorPasses
-from renderer.passes.destination import Destination, callers_framebuffer, own_picture, viewport_size
+from renderer.passes.destination import (
+    Destination,
+    callers_framebuffer,
+    checked_background,
+    own_picture,
+    viewport_size,
+)
 from renderer.passes.feedback import MeasuredDisplacement
 from renderer.passes.ids import draw_ids
 from renderer.passes.occlusion import cull_occluded, raster_of
@@ -54,13 +61,13 @@ class Renderer:
         samples: int = 4,
         background: Sequence[float] = (0.09, 0.10, 0.125),
     ) -> None:
-        """`background` is sRGB. A `samples` of 0 or 1 turns anti-aliasing off."""
+        """`background` is sRGB, with an optional alpha. `samples` of 0 turns anti-aliasing off."""
         if not isinstance(ctx, moderngl.Context):
             kind = type(ctx).__name__
             raise TypeError(f"ctx must be a moderngl.Context, not {kind}; see Renderer.headless")
         if not isinstance(samples, int | np.integer) or samples < 0:
             raise ValueError(f"samples must be a whole number, 0 or more, not {samples!r}")
-        self._background = (*finite_array(background, "background", (3,)).tolist(), 1.0)
+        self._background = checked_background(background)
         self._size = None if size is None else checked_size(size, "size")
         self._owns_context = False
         self._device = Device(ctx, int(samples))
@@ -157,7 +164,7 @@ class Renderer:
             return self._device.last_picture(self.size).texture
 
     def read_pixels(self) -> NDArray[np.uint8]:
-        """The last frame: (height, width, 4), top row first."""
+        """The last frame: (height, width, 4) sRGB with straight alpha, top row first."""
         with self._device.active():
             return np.ascontiguousarray(self._device.last_picture(self.size).read())
 
@@ -188,6 +195,10 @@ class Renderer:
     def close(self) -> None:
         """Release every GL object that this renderer made. Closing twice is harmless."""
         self._device.close(with_context=self._owns_context)
+
+    def _repr_png_(self) -> bytes | None:
+        """Makes Jupyter show the last frame. A closed renderer has none."""
+        return png_bytes(self.read_pixels()) if self._device.is_open else None
 
     def __enter__(self) -> Self:
         return self

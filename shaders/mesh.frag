@@ -61,6 +61,9 @@ vec4 shaded() {
 }
 
 void main() {
+#ifdef PICK
+    write_pick();  // before any discard, since it takes derivatives
+#endif
 #ifdef WIREFRAME
     vec4 color = vec4(1.0, 0.06, 0.05, 1.0);
 #else
@@ -74,7 +77,6 @@ void main() {
 #endif
 
 #if defined(PICK)
-    write_pick();
 #elif defined(IDS)
     out_color = vec4(vertex.facts.x + 1.0, vertex.facts.y, 0.0, 1.0);
 #elif defined(BLEND)

@@ -18,6 +18,8 @@ uniform vec4 u_color;  // of an overlay, which has no instances
 out Varyings {
 #include "varyings.glsl"
 } vertex;
+// Every variant puts a vertex in the very same place, so an occluder covers what its picture does.
+invariant gl_Position;
 
 #ifdef POSED
 #include "posing.glsl"

@@ -41,9 +41,13 @@ class Device:
             self.largest_side: int = ctx.info["GL_MAX_RENDERBUFFER_SIZE"]
         self.samples = min(1 << samples.bit_length() - 1, ctx.max_samples) if samples > 1 else 0
 
+    @property
+    def is_open(self) -> bool:
+        return not (self._is_closed or self._has_lost_context())
+
     @contextmanager
     def active(self) -> Iterator[Painter]:
-        if self._is_closed or self._has_lost_context():
+        if not self.is_open:
             raise ValueError("this renderer, or its context, has been closed")
         with self._guard.current():
             self.painter.resources.collect()
@@ -101,7 +105,7 @@ class Device:
             triangle.render(vertices=3)
 
     def close(self, with_context: bool) -> None:
-        if not (self._is_closed or self._has_lost_context()):
+        if self.is_open:
             with self.active() as painter:
                 painter.release()
                 while self._targets:

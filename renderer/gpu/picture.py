@@ -1,9 +1,12 @@
 """The renderer's own picture, and the canvases that are drawn on to make it."""
 
+import io
 from functools import cached_property
 from typing import Any
 
 import moderngl
+import numpy as np
+from numpy.typing import NDArray
 
 from renderer.gpu.raw import GL_SRGB8_ALPHA8
 from renderer.gpu.targets import Target
@@ -47,3 +50,11 @@ class Picture(Target):
         if self.samples:
             depth = self._own(self._ctx.depth_renderbuffer(self.size, samples=self.samples))
         return self._own(self._ctx.framebuffer(color, depth))
+
+
+def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
+    from PIL import Image
+
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "PNG")
+    return stream.getvalue()

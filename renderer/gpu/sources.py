@@ -53,6 +53,7 @@ def program_sources(
         prefix += "x"
     own_prefix, shading_prefix = f"{prefix}_", f"{prefix}shading"
     ours = {name for text in stages.values() for name in ShaderText(text).global_names}
+    ours = {name for name in ours if not name.startswith("gl_")}
     ours |= {f"custom_{at}" for at in range(len(attributes))}
     ours -= {"main", "displace", *(("Surface", "surface") if shading else ())}
     if displacement:
