@@ -1,7 +1,7 @@
 """`cullproof demo`: run a demo in a window, or take its pictures and figures without one."""
 
 import argparse
-import importlib
+from pkgutil import resolve_name
 
 from app.commands import options
 from app.demos import DEMOS
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="quad",
         choices=DEMOS,
         metavar="NAME",
-        help="; ".join(f"{name}: {summary}" for name, summary in DEMOS.items()),
+        help="; ".join(f"{name}: {listing.summary}" for name, listing in DEMOS.items()),
     )
     modes = parser.add_mutually_exclusive_group()
     modes.add_argument("--stale", action="store_true", help="start with stale bounds")
@@ -32,6 +32,19 @@ def run(args: argparse.Namespace) -> int:
     options.check_picture_paths(args)
     import_uninterrupted("slimgui")
 
+    from app.output.compiling import prepare_kernels
+    from meshcore.kernels import using
+
+    if DEMOS[args.name].uses_numba:
+        prepare_kernels()
+        _show(args)
+    else:
+        with using("numpy"):
+            _show(args)
+    return 0
+
+
+def _show(args: argparse.Namespace) -> None:
     import moderngl
 
     from app.demos.comparison import Comparison
@@ -40,15 +53,12 @@ def run(args: argparse.Namespace) -> int:
     from app.output.pictures import save_still
     from app.shell.offscreen import run_offscreen
     from app.shell.window import has_display, run_window
-    from meshcore.kernels import use_numpy
 
-    if args.name == "quad":  # four vertices are not worth waiting for a compiler
-        use_numpy()
     wants_window = not (args.screenshot or args.record or args.json)
     stands_in = wants_window and not has_display()
     is_compared = args.compare or stands_in
     size = Comparison.size if is_compared else (1280, 720)
-    kind = getattr(importlib.import_module(f"app.demos.{args.name}"), f"{args.name.title()}Demo")
+    kind = resolve_name(DEMOS[args.name].where)
 
     def make_screen(ctx: moderngl.Context) -> Demo | Comparison:
         demo: Demo = kind(ctx)
@@ -71,4 +81,3 @@ def run(args: argparse.Namespace) -> int:
         if stands_in:
             save_still(path := options.stand_in_path("cullproof-demo.png"), picture)
             options.announce_stand_in(path, "stale and recomputed bounds side by side")
-    return 0

@@ -6,11 +6,11 @@ import moderngl
 
 from app.shell.orbit import Orbit
 from app.shell.screen import Drag, Screen
-from app.shell.views import Views
+from app.shell.views import View, Views
 from app.ui import theme, widgets
 from app.ui.theme import Color
 from meshcore import Bounds
-from renderer import BoundsSource, Fixed, Live, Scene
+from renderer import BoundsSource, Fixed, Live, Overlay, Scene
 
 Keys = tuple[tuple[str, str], ...]
 
@@ -20,7 +20,6 @@ class Demo(Screen):
     summary: str
     #: Seconds into the loop at which the two modes differ most.
     moment: float
-    own_keys: Keys = ()
     mouse_keys: Keys = (("Mouse", "drag orbits, wheel zooms"),)
 
     def __init__(self, ctx: moderngl.Context, orbit: Orbit, samples: int = 4) -> None:
@@ -43,6 +42,10 @@ class Demo(Screen):
     @abstractmethod
     def report(self) -> dict[str, object]:
         """What `--json` prints about the last frame."""
+
+    def own_keys(self) -> Keys:
+        """The legend of the keys that only this demo has."""
+        return ()
 
     def set_stale(self, is_stale: bool) -> None:
         """Subclasses go on to give their objects `self.source`."""
@@ -77,7 +80,7 @@ class Demo(Screen):
         keys = (
             ("S", "recomputed bounds" if self.is_stale else "stale bounds"),
             ("B", "hide the boxes" if self.shows_boxes else "show the boxes"),
-            *self.own_keys,
+            *self.own_keys(),
             ("Space", "play" if self.is_paused else "pause"),
             ("R", "restart"),
             ("Esc", "quit"),
@@ -107,6 +110,13 @@ class Demo(Screen):
 
     def close(self) -> None:
         self.views.close()
+
+
+def missing_pixels(view: View, scene: Scene, overlay: Overlay) -> int:
+    """How many pixels of the view's last picture change when nothing is culled at all."""
+    shown = view.renderer.read_pixels()
+    view.renderer.draw(scene, view.camera, cull=False, overlay=overlay)
+    return int((shown != view.renderer.read_pixels()).any(axis=2).sum())
 
 
 def box_fields(box: Bounds) -> dict[str, object]:

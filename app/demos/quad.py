@@ -5,7 +5,7 @@ import math
 import moderngl
 import numpy as np
 
-from app.demos.demo import ease
+from app.demos.demo import Keys, ease
 from app.demos.vanishing import VanishingDemo
 from app.shell.orbit import Orbit
 from app.ui import theme, widgets
@@ -20,7 +20,7 @@ _COLORS = np.array([(0.05, 0.45, 1.0), (0.2, 0.2, 1.0), (0.75, 0.25, 1.0), (0.15
 
 # Each is (start, end), in seconds of the loop.
 _GROW, _TURN, _RETURN = (0.6, 1.9), (2.5, 3.9), (7.4, 8.0)
-_OVERTURN = math.radians(1.5)
+_EXTRA_TURN = math.radians(1.5)  # past the angle at which the old box leaves the view
 _REFUSAL_SECONDS = 5.0
 
 
@@ -31,7 +31,6 @@ class QuadDemo(VanishingDemo):
     arena = Bounds((-3, -1, 0), (5, 2, 0))  # with room for the turned frustum
     loop_seconds = _RETURN[1]
     moment = 5.0
-    own_keys = (("I", "submit a bad index"),)
 
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__(ctx, Orbit((0, 0.35, 0), distance=7.0, yaw=8, pitch=7))
@@ -40,6 +39,9 @@ class QuadDemo(VanishingDemo):
         self._growth = 0.0
         self._refusal: UpdateResult | None = None
         self._refusal_age = 0.0
+
+    def own_keys(self) -> Keys:
+        return (("I", "submit a bad index"),)
 
     def advance(self, seconds: float) -> None:
         super().advance(seconds)
@@ -60,7 +62,7 @@ class QuadDemo(VanishingDemo):
 
     def camera(self, aspect: float) -> Camera:
         orbit = self.orbit
-        angle = _turn_to_lose(self.mesh.initial_bounds, orbit.camera(aspect)) + _OVERTURN
+        angle = _turn_to_lose(self.mesh.initial_bounds, orbit.camera(aspect)) + _EXTRA_TURN
         cos, sin = (f(angle * self._progress(_TURN)) for f in (math.cos, math.sin))
         x, y, z = orbit.target - orbit.eye
         ahead = orbit.eye + np.array([x * cos - z * sin, y, z * cos + x * sin])

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 
 from app.demos import shapes
-from app.demos.demo import Demo
+from app.demos.demo import Demo, Keys, missing_pixels
 from app.output.wording import counted
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
@@ -15,13 +15,14 @@ from app.shell.orbit import Orbit
 from app.ui import culling, theme, widgets
 from meshcore import Bounds, DynamicMesh, Material, compose
 from meshcore.arrays import Floats
-from renderer import Camera, Crowd, Displacement, Overlay, Scene, Thing
+from renderer import BoundsSource, Camera, Crowd, Displacement, Fixed, Live, Overlay, Scene, Thing
 
 _PERIOD = 12.0  # metres after which the waves repeat
 _TILES_PER_PERIOD = 6
 _TILE = _PERIOD / _TILES_PER_PERIOD
 _CELLS_PER_TILE = 4
 _PERIODS = 5
+_TILE_COUNT = (_PERIODS * _TILES_PER_PERIOD) ** 2
 _FIRST_PHASE = 0.35  # a crest is about to pass beneath the camera
 _ENOUGH, _TOO_LITTLE = 1.8, 0.6  # declared offsets, in metres
 # Chequered to show the tiles, and one-sided so that a hole shows as one.
@@ -31,23 +32,15 @@ _SURROUNDINGS = Bounds((-5, -1, -5), (5, 1, 5))
 
 
 class WavesDemo(Demo):
-    """A displacement always grows an object's bounds, so no setting gives the usual bug.
-
-    To show it, stale mode culls a calm twin of the sea, and hides the tiles which that cull drops.
-    """
-
     heading = "A shader makes waves"
     summary = "The tiles are flat until the GPU lifts them. S switches to culling them as flat."
     loop_seconds = 6.0
     moment = 1.5
-    own_keys = (("D", "declare too little"),)
 
     def __init__(self, ctx: moderngl.Context) -> None:
         super().__init__(ctx, Orbit((0, 1.5, 0), distance=11.0, yaw=14, pitch=9, fov=30))
         self._glsl = (resources.files("renderer.shaders") / "waves.glsl").read_text("utf-8")
-        self._calm_scene = Scene()
         self._tiles: list[Crowd] = []
-        self._calm_tiles: list[Crowd] = []
         self._add_tiles()
         # Red, to show through holes. It is smaller than the sea, so that it shows nowhere else.
         side = (_PERIODS - 1) * _PERIOD
@@ -58,6 +51,18 @@ class WavesDemo(Demo):
         self._probe = Scene().add(DynamicMesh(*repeat))
         self._declare(_ENOUGH)
 
+    @property
+    def source(self) -> BoundsSource:
+        return Fixed(ignore_displacement=True) if self.is_stale else Live()
+
+    def set_stale(self, is_stale: bool) -> None:
+        super().set_stale(is_stale)
+        self._set_source(self.source)
+
+    def own_keys(self) -> Keys:
+        is_enough = self._displacement.length_limit == _ENOUGH
+        return (("D", "declare too little" if is_enough else "declare enough"),)
+
     def animate(self) -> None:
         self._displacement.uniforms["u_phase"] = _FIRST_PHASE + self.time / self.loop_seconds
 
@@ -66,8 +71,8 @@ class WavesDemo(Demo):
         if main == canvas.area:  # The holes open along the bottom, so the inset goes to the top.
             outside = outside._replace(y=main.height - outside.height - outside.y)
         camera = self.orbit.camera(main.aspect)
-        self._lost = self._hide_what_flat_bounds_drop(camera)
         self._stats = self.views.main.draw(canvas, main, self.scene, camera, Overlay())
+        self._lost = self._tiles_lost(camera)
         self._measured = self.views.main.renderer.measure_displacement(self._probe)
         if self.is_stale:
             detail = "Flat boxes leave the view while their crests are still in it."
@@ -85,7 +90,7 @@ class WavesDemo(Demo):
         widgets.row("Declared", f"{self._displacement.length_limit:.2f} m")
         measured = f"{self._measured.length:.2f} m, on the GPU"
         widgets.row("Measured", measured, theme.WARNING if is_clamped else theme.GOOD)
-        widgets.row("Tiles drawn", f"{self._tiles_drawn()} of {len(self._calm_scene)}")
+        widgets.row("Tiles drawn", f"{self._tiles_drawn()} of {_TILE_COUNT}")
         culling.draw_row(self._stats)
         widgets.section("Lines")
         widgets.color_legend(
@@ -100,9 +105,9 @@ class WavesDemo(Demo):
         return {
             "declared_offset": self._displacement.length_limit,
             "measured_offset": self._measured.length,
-            "tiles": len(self._calm_scene),
+            "tiles": _TILE_COUNT,
             "tiles_drawn": self._tiles_drawn(),
-            "missing_pixels": self._missing_pixels(),
+            "missing_pixels": missing_pixels(self.views.main, self.scene, Overlay()),
         }
 
     def on_key(self, key: str) -> None:
@@ -110,7 +115,6 @@ class WavesDemo(Demo):
         if key == "d":
             was_enough = self._displacement.length_limit == _ENOUGH
             self._declare(_TOO_LITTLE if was_enough else _ENOUGH)
-            self.own_keys = (("D", "declare enough" if was_enough else "declare too little"),)
 
     def _add_tiles(self) -> None:
         """The shader sees object space, so each place within a repeat needs a mesh of its own."""
@@ -120,7 +124,6 @@ class WavesDemo(Demo):
         for x, z in itertools.product(range(_TILES_PER_PERIOD), repeat=2):
             mesh = DynamicMesh(vertices + np.array([x, 0, z]) * _TILE, indices)
             self._tiles.append(self.scene.add_many(mesh, repeats, material=_WATER[(x + z) % 2]))
-            self._calm_tiles.append(self._calm_scene.add_many(mesh, repeats))
 
     def _declare(self, max_offset: float) -> None:
         self._displacement = Displacement(self._glsl, max_offset, {"u_period": _PERIOD})
@@ -128,31 +131,26 @@ class WavesDemo(Demo):
             handle.displacement = self._displacement
         self.animate()
 
-    def _hide_what_flat_bounds_drop(self, camera: Camera) -> list[Thing]:
-        """Returns the calm tiles that are hidden although their grown bounds are in view."""
-        for tiles in self._tiles:
-            tiles.hidden = False
+    def _tiles_lost(self, camera: Camera) -> list[Thing]:
+        """Those that this frame culled although a wave could lift them into view."""
         if not self.is_stale:
             return []
-        grown, flat = self.scene.cull(camera), self._calm_scene.cull(camera)
-        lost: list[Thing] = []
-        for tiles, calm in zip(self._tiles, self._calm_tiles, strict=True):
-            for index in np.setdiff1d(grown.visible_indices(tiles), flat.visible_indices(calm)):
-                tiles[index].hidden = True
-                lost.append(calm[index])
-        return lost
+        flat = self._stats.visibility
+        self._set_source(Live())
+        grown = self.scene.cull(camera)
+        self._set_source(self.source)
+        return [
+            tiles[index]
+            for tiles in self._tiles
+            for index in np.setdiff1d(grown.visible_indices(tiles), flat.visible_indices(tiles))
+        ]
+
+    def _set_source(self, source: BoundsSource) -> None:
+        for tiles in self._tiles:
+            tiles.bounds_source = source
 
     def _tiles_drawn(self) -> int:
         return self._stats.drawn - self._stats.visibility.is_visible(self._floor)
-
-    def _missing_pixels(self) -> int:
-        """How many pixels change when nothing is culled at all."""
-        renderer = self.views.main.renderer
-        shown = renderer.read_pixels()
-        for tiles in self._tiles:
-            tiles.hidden = False
-        renderer.draw(self.scene, self.views.main.camera, cull=False)
-        return int((shown != renderer.read_pixels()).any(axis=2).sum())
 
     def _verdict(self) -> None:
         if self.is_stale:
@@ -171,8 +169,7 @@ class WavesDemo(Demo):
     def _draw_outside(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         overlay = Overlay()
         if self.shows_boxes:
-            tiles = self._calm_tiles if self.is_stale else self._tiles
-            middle = tiles[len(tiles) // 2 + _TILES_PER_PERIOD // 2][_PERIODS**2 // 2]
+            middle = self._tiles[len(self._tiles) // 2 + _TILES_PER_PERIOD // 2][_PERIODS**2 // 2]
             overlay.add_box(middle.world_bounds(), theme.linear(self.mode_color), on_top=True)
             overlay.add_box(_corners(self._lost), theme.linear(culling.CULLED), on_top=True)
         onlooker = views.onlooker(self.orbit, _SURROUNDINGS, rect.aspect).camera(rect.aspect)

@@ -14,6 +14,7 @@ from renderer import Camera, FrameStats, Overlay, Renderer, Scene
 _BACKGROUND = (0.135, 0.155, 0.2)
 _OUTSIDE_BACKGROUND = (0.055, 0.063, 0.082)
 _FRUSTUM_SHADE = (*culling.FRUSTUM[:3], 0.09)
+_SOFTWARE = "llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render"
 _VIEW_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -37,12 +38,18 @@ class View:
         overlay: Overlay,
         cull_camera: Camera | None = None,
         show_culled: bool = False,
+        occlusion: bool = False,
     ) -> FrameStats:
         """Fill `rect` with what `Renderer.draw` makes of the other arguments."""
         self.rect, self.camera = rect, camera
         self.renderer.resize(rect.size)
         stats = self.renderer.draw(
-            scene, camera, overlay=overlay, cull_camera=cull_camera, show_culled=show_culled
+            scene,
+            camera,
+            overlay=overlay,
+            cull_camera=cull_camera,
+            show_culled=show_culled,
+            occlusion=occlusion,
         )
         canvas.place(self.renderer.texture, rect, self._border)
         return stats
@@ -58,10 +65,11 @@ class View:
         watched: Camera,
         reach: float,
         show_culled: bool = True,
+        occlusion: bool = False,
     ) -> FrameStats:
         """Show what the `watched` camera culls, and the first `reach` metres of its frustum."""
         overlay.add_frustum(watched, theme.linear(culling.FRUSTUM, 0.7), 1.5, reach)
-        stats = self.draw(canvas, rect, scene, camera, overlay, watched, show_culled)
+        stats = self.draw(canvas, rect, scene, camera, overlay, watched, show_culled, occlusion)
         apex = self._pixel(watched.eye)
         rim = [self._pixel(watched.eye + reach * _ray(watched, *xy)) for xy in _VIEW_CORNERS]
         for start, end in zip(rim, rim[1:] + rim[:1], strict=True):
@@ -94,9 +102,20 @@ class Views:
         self.main = View(Renderer(ctx, (1, 1), samples=samples, background=_BACKGROUND))
         self.outside = View(Renderer(ctx, (1, 1), background=_OUTSIDE_BACKGROUND), theme.OUTLINE)
 
+    def set_samples(self, samples: int) -> None:
+        """Change the main view's anti-aliasing, which takes a new renderer."""
+        old = self.main.renderer
+        self.main.renderer = Renderer(old.ctx, old.size, samples=samples, background=_BACKGROUND)
+        old.close()
+
     def close(self) -> None:
         self.main.renderer.close()
         self.outside.renderer.close()
+
+
+def is_software_window(ctx: moderngl.Context) -> bool:
+    """Whether frames go to a window and the CPU draws them, so that each sample slows it down."""
+    return ctx.screen is not None and any(name in ctx.info["GL_RENDERER"] for name in _SOFTWARE)
 
 
 def lay_out(area: Rect, inset_share: float = 0.42) -> tuple[Rect, Rect]:

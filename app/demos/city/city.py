@@ -5,19 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.demos.city import ground, props, sky
+from app.demos.city import cameras, ground, props, sky
+from app.demos.city.balloons import Balloons
 from app.demos.city.furnishing import furnish
 from app.demos.city.houses import Houses
 from app.demos.city.plan import KERB, PITCH, Plan
 from app.demos.city.towers import tower_meshes
 from app.demos.city.traffic import Cars, Walkers
-from app.demos.foxes import fox_levels
 from app.demos.solids import PAINTED, Solid
 from meshcore import DynamicMesh, Model, compose
 from meshcore.arrays import Floats
 from renderer import Camera, Crowd, Lod, Scene, Thing
-
-FAR_PLANE = 3 * sky.RADIUS
 
 # The metres at which each coarser level takes over.
 _BUILDING_SWITCHES = 65.0, 190.0
@@ -39,7 +37,7 @@ class City:
     With `uses_levels` off, everything is always drawn at its finest level of detail.
     """
 
-    #: Every one has meshes of its own.
+    #: Every one has meshes of its own, and its place in this list as its `data`.
     buildings: list[Thing]
     props: list[Crowd]
     foxes: Crowd
@@ -65,8 +63,7 @@ class City:
         self._car = _prop_entry(props.car(props.CAR_PAINTS[2], False), np.empty((0, 4, 4)))
 
         self._add_scenery(random)
-        #: A fox-shaped balloon, whose pose carries it far from its rest-pose box.
-        self.balloon = self.scene.add(fox_levels()[0], compose((-30, 0, 0), scale=7.0))
+        self.balloons = Balloons(self.scene)
         self._add_objects(uses_levels)
 
     def animate(self, time: float) -> None:
@@ -74,8 +71,7 @@ class City:
         self.time = time
         self._walkers.animate(self.foxes, time)
         self.cars.set_transforms(self._traffic.transforms(time))
-        puffed = fox_levels()[0].pose("puff", 1.75 + 0.4 * np.sin(time))
-        self.balloon.pose = puffed.with_joint("root", translation=(1.5, 2.5, 3))
+        self.balloons.animate(time)
 
     def set_uses_levels(self, uses_levels: bool) -> None:
         """This replaces the handles in `buildings`, `props`, `foxes` and `cars`."""
@@ -86,11 +82,11 @@ class City:
 
     def street_camera(self, aspect: float = 16 / 9) -> Camera:
         """From the square, up the avenue toward downtown."""
-        return Camera.perspective((5, 4.5, 17), (-1, 5.5, -30), 50, aspect, 0.5, FAR_PLANE)
+        return cameras.camera_of(cameras.street_orbit(), aspect)
 
     def aerial_camera(self, aspect: float = 16 / 9) -> Camera:
         """Over the square, with most of the city in view."""
-        return Camera.perspective((95, 95, 150), (0, 10, -40), 42, aspect, 5, FAR_PLANE)
+        return cameras.camera_of(cameras.aerial_orbit(), aspect)
 
     def random_street_camera(self, random: np.random.Generator, aspect: float = 16 / 9) -> Camera:
         """At eye level in any street, looking in any direction."""
@@ -98,15 +94,14 @@ class City:
         eye = random.choice(self.plan.blocks) + np.insert(offset, 1, random.uniform(1.6, 3))
         heading = random.uniform(0, 2 * np.pi)
         ahead = np.sin(heading), random.uniform(-0.2, 0.3), np.cos(heading)
-        return Camera.perspective(eye, eye + ahead, 55, aspect, 0.3, FAR_PLANE)
+        return Camera.perspective(eye, eye + ahead, 55, aspect, 0.3, cameras.FAR_PLANE)
 
     def _add_scenery(self, random: np.random.Generator) -> None:
         scene, plan = self.scene, self.plan
-        fields = ground.countryside(plan.radius - 1.5 * PITCH, sky.RADIUS)
-        self.sky = scene.add(sky.dome(random).mesh(), material=sky.MATERIAL)
+        #: The sky and the countryside.
+        self.backdrop = scene.add(sky.backdrop(plan.radius, random).mesh(), material=sky.MATERIAL)
         for handle in (
-            self.sky,
-            scene.add(fields.mesh(), material=PAINTED),
+            self.backdrop,
             scene.add(ground.block(random).mesh(), material=PAINTED),
             scene.add_many(ground.block().mesh(), compose(plan.blocks), material=PAINTED),
         ):
@@ -124,6 +119,8 @@ class City:
             scene.add(drawable(entry), entry.transforms, material=PAINTED)
             for entry in self._buildings
         ]
+        for number, building in enumerate(self.buildings):
+            building.data = number
         *self.props, self.cars = (
             scene.add_many(drawable(entry), entry.transforms, material=PAINTED)
             for entry in (*self._props, self._car)

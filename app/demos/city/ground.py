@@ -7,7 +7,7 @@ from app.demos.solids import Solid, box, joined, lathe, linear, quads
 from meshcore.arrays import Floats
 
 _ROAD, _MARKING, _PAVEMENT, _KERBSTONE = linear(0x62666F, 0xE9E6DC, 0xC4BBAC, 0xDAD5CA)
-_LAWN, _FIELDS = linear(0x6E9C4E, 0x86A862)
+_LAWN = linear(0x6E9C4E)
 _SANDSTONE, _TERRACOTTA = linear(0xE0CFB2, 0xCB9A7A)
 _PAINT_HEIGHT = 0.02
 _LAWN_EDGE = BUILDING_LINE - 3
@@ -28,11 +28,6 @@ def block(random: np.random.Generator | None = None) -> Solid:
         return joined(*pieces, _paving(random))
     lawn = box(2 * _LAWN_EDGE, KERB_HEIGHT, 2 * _LAWN_EDGE, _LAWN)
     return joined(*pieces, _ring(_LAWN_EDGE, KERB - 0.3, KERB_HEIGHT, _PAVEMENT), lawn)
-
-
-def countryside(inner: float, outer: float) -> Solid:
-    """Fields all round the city, a little lower than its roads."""
-    return _ring(inner, outer, -0.2, _FIELDS)
 
 
 def _ring(inner: float, outer: float, height: float, color: Floats) -> Solid:

@@ -1,9 +1,10 @@
-"""The sun, and a dome of sky with clouds and distant hills."""
+"""The sun, and a dome of sky over fields and distant hills."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from app.demos.city.plan import PITCH
 from app.demos.solids import Solid, joined, lathe, linear
 from meshcore import Material
 from renderer import Sun
@@ -22,13 +23,14 @@ SUN = Sun(
 
 _COLOR_BY_ELEVATION = {-2: 0xF6E6D2, 3: 0xEAE8E0, 9: 0xBCDAEE, 18: 0x8CBFEC, 35: 0x619FE2}
 _ZENITH, _CLOUD_BASE, _CLOUD_TOP = linear(0x4A86D4, 0xD3DDF0, 0xFFFAF0)
-_HILL_FOOT, _HILL_TOP = linear(0xBFCFC4, 0x9DB8CC)
+_FIELDS, _HILL_FOOT, _HILL_TOP = linear(0x86A862, 0xBFCFC4, 0x9DB8CC)
 
 
-def dome(random: np.random.Generator) -> Solid:
+def backdrop(city_radius: float, random: np.random.Generator) -> Solid:
+    """All that lies beyond the city. Its colours have the light and the haze painted in."""
     angles = np.radians(list(_COLOR_BY_ELEVATION))
     profile = [*zip(RADIUS * np.cos(angles), RADIUS * np.sin(angles), strict=True), (0, RADIUS)]
-    backdrop = lathe(profile, 24, [*linear(*_COLOR_BY_ELEVATION.values()), _ZENITH])
+    dome = lathe(profile, 24, [*linear(*_COLOR_BY_ELEVATION.values()), _ZENITH])
     clouds = [
         _cloud(random)
         .moved(0, 0, 6 * n - 0.9 * RADIUS)
@@ -36,7 +38,9 @@ def dome(random: np.random.Generator) -> Solid:
         .turned(yaw)
         for n, yaw in enumerate(np.arange(22) * 360 / 22 + random.uniform(-5, 5, 22))
     ]
-    return joined(*clouds, _hills(random), backdrop)
+    radii = 0.82 * RADIUS, 1.3 * city_radius, city_radius - 1.5 * PITCH
+    fields = lathe([(radius, -0.2) for radius in radii], 24, (_HILL_FOOT, _FIELDS, _FIELDS))
+    return joined(*clouds, fields, _hills(random), dome)
 
 
 def _cloud(random: np.random.Generator) -> Solid:

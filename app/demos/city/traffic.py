@@ -11,6 +11,7 @@ from meshcore import compose
 from meshcore.arrays import Floats
 from renderer import Crowd
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # Its multiples spread evenly, and never bunch.
 _CAR_SPEED = 5.0  # metres a second
 #: A fox's pace through one stroll, by share of the stroll: it walks, slows, stands and sets off.
 _PACE = (0.0, 0.6, 0.66, 0.94, 1.0), (1.0, 1.0, 0.0, 0.0, 1.0)
@@ -52,15 +53,15 @@ class Walkers:
     def __init__(self, blocks: Floats, random: np.random.Generator) -> None:
         nearest = blocks[np.linalg.norm(blocks, axis=1).argsort(kind="stable")]
         homes = np.concatenate((nearest[:8].repeat(14, axis=0), nearest[8:].repeat(2, axis=0)))
-        rings = np.arange(4.6, 15.5, 0.9).repeat(4)
+        rings = np.arange(4.5, 13.5, 1.0).repeat(3)
         way = random.choice((-1.0, 1.0), len(homes))
         count = len(rings) + len(homes)
         self._routes = Routes(
             np.concatenate((np.zeros((len(rings), 3)), homes)) + (0, plan.KERB_HEIGHT, 0),
             np.concatenate((rings, plan.FOOTWAY + 0.4 * way)),
             np.concatenate((rings, np.full(len(homes), 1.5))),
-            np.concatenate((np.resize(np.repeat((1.0, -1.0), 4), len(rings)), way)),
-            (np.arange(count) / 4 + random.uniform(0, 0.2, count)) % 1,
+            np.concatenate((np.resize(np.repeat((1.0, -1.0), 3), len(rings)), way)),
+            np.arange(count) * _GOLDEN_RATIO % 1,
         )
         self._stroll_seconds = random.uniform(9, 14, count)
         self._head_start = random.random(count)

@@ -1,0 +1,27 @@
+"""Where the city is seen from."""
+
+import numpy as np
+
+from app.demos.city import sky
+from app.shell.orbit import Orbit
+from renderer import Camera
+
+FAR_PLANE = 3 * sky.RADIUS
+_LOWEST_EYE = 0.6  # metres
+
+
+def street_orbit() -> Orbit:
+    """From the square, up the avenue toward downtown."""
+    return Orbit((3, 5.0, -6), distance=27, yaw=1, pitch=2.5, fov=52)
+
+
+def aerial_orbit() -> Orbit:
+    """Over the square, with much of the city in view."""
+    return Orbit((0, 22, -25), distance=150, yaw=22, pitch=17, fov=44)
+
+
+def camera_of(orbit: Orbit, aspect: float) -> Camera:
+    """It stays above the ground, and its far plane is beyond the sky."""
+    lift = np.array([0, max(_LOWEST_EYE - orbit.eye[1], 0), 0])
+    eye, near = orbit.eye + lift, orbit.distance / 50
+    return Camera.perspective(eye, orbit.target + lift, orbit.fov, aspect, near, FAR_PLANE)

@@ -1,0 +1,232 @@
+"""The city demo: shadows, levels of detail and occlusion, each with a key."""
+
+from dataclasses import replace
+
+import moderngl
+import numpy as np
+
+from app.demos.city import cameras, sky, survey
+from app.demos.city.city import City
+from app.demos.demo import Demo, Keys, missing_pixels
+from app.demos.timings import Timings
+from app.shell import views
+from app.shell.canvas import Canvas, Rect
+from app.shell.orbit import Orbit
+from app.ui import culling, theme, widgets
+from meshcore.arrays import Floats
+from renderer import Camera, FrameStats, Overlay, Sun
+
+_PAN_DEGREES = 13.0
+_STEP_METRES, _TURN_DEGREES = 1.5, 4.0
+_ARROWS = {"up": (1, 0), "down": (-1, 0), "left": (0, 1), "right": (0, -1)}
+_MAP_METRES = 620.0
+_OVERHEAD_METRES = 330.0
+
+
+class CityDemo(Demo):
+    heading = "A city"
+    summary = "No two buildings are alike."
+    loop_seconds = 12.0
+    moment = 2.0
+    mouse_keys = (("Arrows", "walk; the mouse orbits"),)
+    blocks_per_side = 15
+
+    def __init__(self, ctx: moderngl.Context) -> None:
+        self.is_antialiased = not views.is_software_window(ctx)
+        super().__init__(ctx, cameras.street_orbit(), samples=4 * self.is_antialiased)
+        self.city = City(blocks_per_side=self.blocks_per_side)
+        self.scene = self.city.scene
+        self.has_shadows = self.has_occlusion = True
+        self.is_aerial = self.shows_survey = False
+        self._survey = survey.Survey(self.city)
+        self._timings = Timings()
+        self._pan = 0.0
+
+    @property
+    def title(self) -> str:
+        off = [name for name, is_on in self._features().items() if not is_on]
+        return ", no ".join((super().title, *off))
+
+    def own_keys(self) -> Keys:
+        switches = zip("HLOA", self._features().items(), strict=True)
+        return (
+            *((key, f"{name}: {'on' if is_on else 'off'}") for key, (name, is_on) in switches),
+            ("V", "back to the street" if self.is_aerial else "take to the air"),
+            ("M", "back to the camera" if self.shows_survey else "see the cull from above"),
+        )
+
+    def set_stale(self, is_stale: bool) -> None:
+        super().set_stale(is_stale)
+        self.city.balloons.stray.bounds_source = self.source
+
+    def advance(self, seconds: float) -> None:
+        """Only the camera loops. The traffic goes on."""
+        if not self.is_paused:
+            self.city.animate(self.city.time + seconds)
+        super().advance(seconds)
+
+    def animate(self) -> None:
+        pan = _PAN_DEGREES * np.sin(2 * np.pi * self.time / self.loop_seconds)
+        _turn_on_the_spot(self.orbit, pan - self._pan)
+        self._pan = pan
+
+    def restart(self) -> None:
+        self.city.animate(0.0)
+        self._return_camera()
+        super().restart()
+
+    def on_key(self, key: str) -> None:
+        match key:
+            case "h":
+                self.has_shadows = not self.has_shadows
+            case "l":
+                self.city.set_uses_levels(not self.city.uses_levels)
+            case "o":
+                self.has_occlusion = not self.has_occlusion
+            case "a":
+                self.is_antialiased = not self.is_antialiased
+                self.views.set_samples(4 * self.is_antialiased)
+            case "v":
+                self.is_aerial = not self.is_aerial
+                self._return_camera()
+                self.animate()
+            case "m":
+                self.shows_survey = not self.shows_survey
+            case _ if key in _ARROWS:
+                steps, turns = _ARROWS[key]
+                self.orbit.move(
+                    steps * _STEP_METRES * _heading(self.orbit) * (1 + 7 * self.is_aerial)
+                )
+                _turn_on_the_spot(self.orbit, turns * _TURN_DEGREES)
+            case _:
+                super().on_key(key)
+
+    def draw(self, canvas: Canvas) -> None:
+        area, inset = canvas.area, canvas.area.inset(0.34 if self.shows_survey else 0.27)
+        camera = cameras.camera_of(self.orbit, area.aspect)
+        self.scene.sun = self._sun()
+        if self.shows_survey:
+            # The survey needs the cull first, and the inset must be placed last.
+            self._draw_city(canvas, self.views.outside, inset, camera)
+            self._draw_from_above(canvas, area, camera)
+            canvas.place(self.views.outside.renderer.texture, inset, theme.OUTLINE)
+        else:
+            self._draw_city(canvas, self.views.main, area, camera)
+            self._caption(canvas, area)
+            self._draw_map(canvas, inset, camera)
+
+    def details(self) -> None:
+        stats = self._stats
+        widgets.section(f"{len(self.scene):,} objects")
+        widgets.row("Drawn", f"{stats.drawn:,}", survey.DRAWN)
+        widgets.row("Occluded", f"{stats.occluded:,}", survey.OCCLUDED)
+        widgets.row("Out of view", f"{stats.culled - stats.occluded:,}", survey.OUT_OF_VIEW)
+        widgets.row("Cast shadows", f"{stats.shadow_casters:,}")
+        widgets.row("Foxes", f"{self._foxes_drawn():,} of {len(self.city.foxes):,} drawn")
+        culling.draw_row(stats)
+        self._timings.rows()
+
+    def report(self) -> dict[str, object]:
+        stats, view = self._stats, self._view
+        return {
+            "objects": len(self.scene),
+            "drawn": stats.drawn,
+            "occluded": stats.occluded,
+            "shadow_casters": stats.shadow_casters,
+            "buildings": self._survey.counts(),
+            "characters": len(self.city.foxes),
+            "characters_drawn": self._foxes_drawn(),
+            "draw_calls": stats.draw_calls,
+            "triangles": stats.triangles,
+            "seconds": self._timings.medians(),
+            "balloon_casts_shadow": self._balloon_casts_shadow(),
+            "missing_pixels": missing_pixels(view, self.scene, self._overlay()),
+        }
+
+    def _features(self) -> dict[str, bool]:
+        return {
+            "shadows": self.has_shadows,
+            "levels of detail": self.city.uses_levels,
+            "occlusion": self.has_occlusion,
+            "anti-aliasing": self.is_antialiased,
+        }
+
+    def _return_camera(self) -> None:
+        self.orbit = cameras.aerial_orbit() if self.is_aerial else cameras.street_orbit()
+        self._pan = 0.0
+
+    def _sun(self) -> Sun:
+        """Shadows reach further as the camera backs away."""
+        reach = max(sky.SUN.shadow_distance, 2.2 * self.orbit.distance)
+        return replace(sky.SUN, shadows=self.has_shadows, shadow_distance=reach)
+
+    def _overlay(self) -> Overlay:
+        overlay = Overlay()
+        if self.shows_boxes:
+            overlay.add_box(
+                self.city.balloons.stray.world_bounds(), theme.linear(self.mode_color), 3
+            )
+        return overlay
+
+    def _foxes_drawn(self) -> int:
+        return len(self._stats.visibility.visible_indices(self.city.foxes))
+
+    def _balloon_casts_shadow(self) -> bool:
+        return bool(self._stats.visibility.explain(self.city.balloons.stray).casts_into_view)
+
+    def _draw_city(self, canvas: Canvas, view: views.View, rect: Rect, camera: Camera) -> None:
+        self._view = view
+        self._stats: FrameStats = view.draw(
+            canvas, rect, self.scene, camera, self._overlay(), occlusion=self.has_occlusion
+        )
+        self._timings.add(self._stats.seconds)
+        self._survey.update(camera, self._stats.visibility)
+
+    def _caption(self, canvas: Canvas, rect: Rect) -> None:
+        if not self.is_stale:
+            detail = "The big shadow is a balloon's, out of view. Its box has gone with it."
+            is_told = self.has_shadows and not self.is_aerial and self._balloon_casts_shadow()
+            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail * is_told)
+        elif self.has_shadows and not self._balloon_casts_shadow():
+            detail = "The balloon's old box left the view, and took the shadow with it."
+            canvas.caption(rect, "Stale bounds: a shadow vanished", culling.CULLED, detail)
+        else:
+            detail = "The balloon has drifted off. Its box is still at the mooring."
+            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail)
+        if self.is_stale and self.shows_boxes:
+            box = self.city.balloons.stray.world_bounds()
+            self.views.main.tag(canvas, box.center, "old box", self.mode_color)
+
+    def _draw_map(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
+        middle = self.orbit.eye * (1, 0, 1) + (0, 0, -0.27 * _MAP_METRES)
+        above = Camera.orthographic(middle + (0, 900, 0), middle, _MAP_METRES, rect.aspect)
+        self.views.outside.draw(canvas, rect, self._survey.map, above, Overlay())
+        self.views.outside.tag(canvas, self.orbit.eye * (1, 0, 1), "camera", culling.FRUSTUM)
+
+    def _draw_from_above(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
+        """Only what `camera` kept is drawn, with outlines where the other buildings are."""
+        target = self.orbit.eye * (1, 0, 1) + 0.27 * _OVERHEAD_METRES * _heading(self.orbit)
+        onlooker = Orbit(target, _OVERHEAD_METRES + self.orbit.distance, self.orbit.yaw + 18, 48)
+        overlay = self._overlay()
+        self._survey.outline_culled(overlay)
+        self.scene.sun = replace(sky.SUN, shadows=False)
+        self.city.backdrop.hidden = True
+        view, above = self.views.main, cameras.camera_of(onlooker, rect.aspect)
+        view.draw(canvas, rect, self.scene, above, overlay, camera, occlusion=self.has_occlusion)
+        self.city.backdrop.hidden = False
+        self.scene.sun = self._sun()
+        view.tag(canvas, camera.eye, "camera", culling.FRUSTUM)
+        detail = "Blue buildings were occluded, and grey ones out of view."
+        canvas.caption(rect, "All that the camera draws", theme.TEXT, detail)
+
+
+def _heading(orbit: Orbit) -> Floats:
+    """The level direction in which it looks."""
+    yaw = np.radians(orbit.yaw)
+    return -np.array([np.sin(yaw), 0, np.cos(yaw)])
+
+
+def _turn_on_the_spot(orbit: Orbit, degrees: float) -> None:
+    eye = orbit.eye
+    orbit.yaw += degrees
+    orbit.move(eye - orbit.eye)
