@@ -4,8 +4,8 @@ import numpy as np
 
 from .shapes import Floats, Surface
 
-_SMALLEST_KEPT = 1.6  # A surface whose radius is under this many tolerances is left out.
-_METRES_PER_COLOUR = 0.06  # How large an error a change from black to white counts as.
+_SMALLEST_KEPT = 1.1  # A surface whose radius is under this many tolerances is left out.
+_METRES_PER_COLOUR = 0.08  # How large an error a change from black to white counts as.
 
 
 def coarsened(surface: Surface, tolerance: float) -> Surface | None:

@@ -24,7 +24,7 @@ def build_files() -> dict[str, bytes]:
     return {
         "character.glb": build_character(),
         "character_middle.glb": _build_level(tolerance=0.014),
-        "character_far.glb": _build_level(tolerance=0.045),
+        "character_far.glb": _build_level(tolerance=0.04),
         "character_walk.glb": _build_walk(),
     }
 

@@ -1,7 +1,5 @@
 """A thousand characters, each at its own clip and time, among 100,000 props."""
 
-from collections import deque
-from statistics import median
 from time import perf_counter
 
 import moderngl
@@ -9,22 +7,23 @@ import numpy as np
 
 from app.demos import forest, shapes
 from app.demos.demo import Demo
-from app.sample import sample_model_path
+from app.demos.foxes import fox_levels
+from app.demos.timings import Timings
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
 from app.shell.orbit import Orbit
 from app.ui import culling, theme, widgets
-from meshcore import compose, load_model
-from renderer import Camera, Overlay, Scene
+from meshcore import compose
+from renderer import Camera, Lod, Overlay, Scene
 
 _CHARACTER_COUNT = 1000
+_CLIPS = "idle", "dash", "puff"
 _CLEARING_RADIUS = 58.0
 _CHARACTER_DISTANCE = 38.0
 _DASHES_PER_LOOP = 3  # around a triangle, and so back to the start
 _TURN_SHARE = 0.18  # of the dash: its crouch, before the root has moved
 _SWAY_DEGREES = 14.0
-_STAGES = {"bounds": "Pose, bound", "cull": "Cull", "draw": "Draw"}
-_TIMED_FRAMES = 9
+_LEVEL_SCREEN_SIZES = 0.4, 0.125
 
 
 class CrowdDemo(Demo):
@@ -38,21 +37,25 @@ class CrowdDemo(Demo):
         random = np.random.default_rng(7)
         self._props = forest.plant(self.scene, random)
 
-        model = load_model(sample_model_path())
+        model = fox_levels()[0]
         self._dash = model.clips[model.clip_index("dash")]
-        self._stride = model.pose("dash", self._dash.duration).node_matrix("root")[3, :3]
+        # Where the root is over the ground, at even steps through the dash.
+        self._path = model.root_motion("dash", 0, np.linspace(0, self._dash.duration, 101))
+        self._stride = self._path[-1]
         self._homes = forest.scatter(random, _CHARACTER_COUNT, _CLEARING_RADIUS)
         self._headings = random.uniform(0, 2 * np.pi, _CHARACTER_COUNT)
         self._head_starts = random.uniform(0, self.loop_seconds, _CHARACTER_COUNT)
-        self._clips = random.integers(len(model.clips), size=_CHARACTER_COUNT)
+        self._clips = random.choice([*map(model.clip_index, _CLIPS)], _CHARACTER_COUNT)
         self._dashes = self._clips == model.clip_index("dash")
+        levels = Lod(fox_levels(), screen_sizes=_LEVEL_SCREEN_SIZES, hysteresis=0.1)
         self.characters = self.scene.add_many(
-            model, compose(self._homes), max_distance=_CHARACTER_DISTANCE
+            levels, compose(self._homes), max_distance=_CHARACTER_DISTANCE
         )
+        self._shade = forest.add_shade(self.scene, _CHARACTER_DISTANCE)
         self._map = Scene()
         self.shows_boxes = False
         self._sway = 0.0
-        self._timings: deque[dict[str, float]] = deque(maxlen=_TIMED_FRAMES)
+        self._timings = Timings()
         self.animate()
 
     def set_stale(self, is_stale: bool) -> None:
@@ -72,7 +75,10 @@ class CrowdDemo(Demo):
             places += (legs > leg)[:, None] * (self._stride @ turns[:, :3, :3])
         self._places = places
         headings = self._headings + corner * (legs + np.minimum(progress / _TURN_SHARE, 1))
-        self.characters.set_transforms(compose(places, shapes.yaw_quaternions(headings)))
+        transforms = compose(places, shapes.yaw_quaternions(headings))
+        self.characters.set_transforms(transforms)
+        travel = np.interp(progress, np.linspace(0, 1, len(self._path)), self._path[:, 2])
+        self._shade.set_transforms(compose(places + np.c_[travel] * transforms[:, 2, :3]))
 
         sway = _SWAY_DEGREES * np.sin(2 * np.pi * self.time / self.loop_seconds)
         self.orbit.yaw, self._sway = self.orbit.yaw + sway - self._sway, sway
@@ -83,8 +89,7 @@ class CrowdDemo(Demo):
         early_seconds = self._outline_characters(overlay, camera) if self.shows_boxes else 0.0
         self._stats = self.views.main.draw(canvas, main, self.scene, camera, overlay)
         self._drawn = self._stats.visibility.visible_indices(self.characters)
-        seconds = self._stats.seconds
-        self._timings.append(seconds | {"bounds": seconds["bounds"] + early_seconds})
+        self._timings.add(self._stats, early_seconds)
         canvas.caption(main, self.mode.capitalize(), self.mode_color)
         self._draw_map(canvas, outside, camera)
 
@@ -95,9 +100,7 @@ class CrowdDemo(Demo):
         widgets.row("Foxes", f"{len(self._drawn):,} of {len(self.characters):,}")
         widgets.row("Props", f"{self._props_drawn():,} of {props:,}")
         culling.draw_row(stats)
-        widgets.section("CPU time in a frame")
-        for stage, seconds in self._typical_seconds().items():
-            widgets.row(_STAGES[stage], f"{seconds * 1000:.1f} ms")
+        self._timings.rows()
         widgets.section("Map")
         widgets.color_legend(
             ((self.mode_color, "a fox that is drawn"), (theme.MUTED, "a fox that is culled"))
@@ -111,7 +114,7 @@ class CrowdDemo(Demo):
             "props_drawn": self._props_drawn(),
             "draw_calls": self._stats.draw_calls,
             "triangles": self._stats.triangles,
-            "seconds": self._typical_seconds(),
+            "seconds": self._timings.medians(),
         }
 
     def _outline_characters(self, overlay: Overlay, camera: Camera) -> float:
@@ -123,9 +126,6 @@ class CrowdDemo(Demo):
         corners = [self.characters[index].world_bounds().corners() for index in visible]
         overlay.add_box(corners, theme.linear(self.mode_color, 0.8), 1.25)
         return seconds
-
-    def _typical_seconds(self) -> dict[str, float]:
-        return {stage: median(frame[stage] for frame in self._timings) for stage in _STAGES}
 
     def _props_drawn(self) -> int:
         return sum(len(self._stats.visibility.visible_indices(props)) for props in self._props)

@@ -3,14 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from app.demos import shapes
+from app.demos.land_tiles import LandTiles
 from meshcore import DynamicMesh
-from meshcore.arrays import Floats
+from meshcore.arrays import Floats, Ints
+from renderer import Camera
 
 ROW = 1000  # vertices along each side
 SIDE = 200.0  # metres
 _CELL = SIDE / (ROW - 1)
 
+_FEWEST_TILES_USED = 0.8  # of those indexed, before the indices are made again
 _TALLEST = 60.0  # metres, up or down
 _COLORS_BY_HEIGHT = {
     -5.0: (0.02, 0.12, 0.3),
@@ -28,13 +30,25 @@ class Land:
     """It lies from the origin to (`SIDE`, 0, `SIDE`)."""
 
     def __init__(self) -> None:
-        vertices, indices = shapes.sheet(ROW - 1, SIDE)
-        self._rows = vertices.astype(np.float32).reshape(ROW, ROW, 3)
+        self._rows = np.zeros((ROW, ROW, 3), np.float32)
+        metres = np.arange(ROW) * _CELL
+        self._rows[..., 0], self._rows[..., 2] = metres, metres[:, None]
         self._heights = self._rows[..., 1]
         self._heights[:] = self._first_heights = _hills()
+        self._tiles = LandTiles(self._rows)
+        self._indexed_tiles: Ints = np.arange(1)
+        indices = self._tiles.triangles(self._indexed_tiles)
         self.mesh = DynamicMesh(self._rows.reshape(-1, 3), indices, colors=_colors(self._heights))
         #: How many vertices the last edit submitted.
         self.edit_size = 0
+
+    def index_for(self, camera: Camera) -> None:
+        """Give the mesh only the triangles that `camera` may see. Its vertices all stay."""
+        tiles = self._tiles.in_view(camera)
+        is_wasteful = len(tiles) < _FEWEST_TILES_USED * len(self._indexed_tiles)
+        if is_wasteful or not np.isin(tiles, self._indexed_tiles).all():
+            self.mesh.update_indices(self._tiles.triangles(tiles))
+            self._indexed_tiles = tiles
 
     def lift(self, center: ArrayLike, radius: float, metres: float) -> None:
         """Raise a smooth mound about (x, z), or with negative `metres` dig a hollow."""
@@ -80,6 +94,7 @@ class Land:
         rows, revision = self._rows[top:bottom], self.mesh.active.revision + 1
         vertices = rows.reshape(-1, 3)
         self.mesh.try_update_range(revision, top * ROW, vertices, colors=_colors(rows[..., 1]))
+        self._tiles.measure(top, bottom)
         self.edit_size = len(vertices)
 
 

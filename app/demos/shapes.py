@@ -16,15 +16,6 @@ def sheet(cells: int, side: float) -> tuple[Floats, Ints]:
     return vertices, (first_corners[..., None] + offsets).reshape(-1, 3)
 
 
-def cone(sides: int, radius: float, bottom: float, top: float) -> tuple[Floats, Ints]:
-    """Upright, and open at the base. The apex is the last vertex."""
-    steps = np.arange(sides)
-    angles = steps * 2 * np.pi / sides
-    rim = np.stack((radius * np.sin(angles), np.full(sides, bottom), radius * np.cos(angles)), 1)
-    triangles = np.stack((steps, (steps + 1) % sides, np.full(sides, sides)), axis=1)
-    return np.vstack((rim, (0, top, 0))), triangles
-
-
 def yaw_quaternions(angles: ArrayLike) -> Floats:
     """(..., 4): turns about the vertical, by radians."""
     half = np.asarray(angles) / 2

@@ -13,8 +13,9 @@ from app.shell.orbit import Orbit
 from app.shell.screen import Button, Drag
 from app.ui import culling, theme, widgets
 from meshcore.arrays import Floats
-from renderer import Overlay
+from renderer import Overlay, Sun
 
+_SUN = Sun((0.7, -0.55, -0.35), shadows=False, color=(1.2, 1.04, 0.8), sky=(0.3, 0.38, 0.52))
 _BRUSH_RADIUS = 7.0
 _METRES_PER_SECOND = 14.0
 _SCRIPTED_METRES_PER_SECOND = 34.0
@@ -41,6 +42,7 @@ class TerrainDemo(Demo):
         super().__init__(ctx, orbit, samples=0)
         self.land = Land()
         self.thing = self.scene.add(self.land.mesh)
+        self.scene.sun = _SUN
         self._is_scripted = True
         self._script_time = 0.0
         self._brush: Floats | None = None
@@ -96,6 +98,7 @@ class TerrainDemo(Demo):
         if self.shows_boxes:
             self._add_box(overlay)
         camera = self.orbit.camera(area.aspect)
+        self.land.index_for(camera)
         self._stats = self.views.main.draw(canvas, area, self.scene, camera, overlay)
         self._bytes_uploaded = self._stats.bytes_uploaded or self._bytes_uploaded
         detail = "Drag to sculpt." if self._is_scripted else "R starts again."

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from statistics import median
 
 from app.ui import widgets
+from renderer import FrameStats
 
 _STAGES = {"bounds": "Pose, bound", "cull": "Cull", "draw": "Draw"}
 _FRAMES = 9
@@ -14,9 +15,9 @@ class Timings:
     def __init__(self) -> None:
         self._frames: deque[Mapping[str, float]] = deque(maxlen=_FRAMES)
 
-    def add(self, seconds: Mapping[str, float]) -> None:
-        """One frame's `FrameStats.seconds`."""
-        self._frames.append(seconds)
+    def add(self, stats: FrameStats, early_seconds: float = 0.0) -> None:
+        """`early_seconds` went on posing and bounding before the draw, which was spared them."""
+        self._frames.append(stats.seconds | {"bounds": stats.seconds["bounds"] + early_seconds})
 
     def medians(self) -> dict[str, float]:
         """Seconds in each stage, over the last few frames."""

@@ -7,24 +7,24 @@ from app.demos.shapes import yaw_quaternions
 from meshcore import compose
 from renderer import Lod, Scene
 
-_SCALE = 5.5
+_SCALE = 4.2
 _MOORING = (20.5, 0, -6)
 #: Behind the street camera, where its shadow falls across the square.
-_DRIFTED_TO = (-9, 15, 24)
-_OVER_THE_ROOFS = (-38, 31, -75), (52, 38, -120)
+_DRIFTED_TO = (-15.5, 15, 25)
+_OVER_THE_ROOFS = (-88, 52, -150), (24, 36, -95)
 _FULLY_PUFFED = 1.75  # seconds into the clip, give or take the rocking
 
 
 class Balloons:
     def __init__(self, scene: Scene) -> None:
         self._model, *coarser = fox_levels()
-        mooring = compose(_MOORING, yaw_quaternions(np.radians(-15)), _SCALE)
+        mooring = compose(_MOORING, yaw_quaternions(np.radians(-70)), _SCALE)
         #: Its transform stays at the mooring, and its root joint carries it away.
         self.stray = scene.add(self._model, mooring)
         self._drift = (np.append(_DRIFTED_TO, 1) @ np.linalg.inv(mooring))[:3]
         self._others = scene.add_many(
             Lod([self._model, coarser[0]], distances=[60]),
-            compose(_OVER_THE_ROOFS, yaw_quaternions([0.5, -0.5]), 1.3 * _SCALE),
+            compose(_OVER_THE_ROOFS, yaw_quaternions([0.5, -0.5]), 1.7 * _SCALE),
         )
 
     def animate(self, time: float) -> None:

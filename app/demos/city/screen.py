@@ -1,6 +1,7 @@
 """The city demo: shadows, levels of detail and occlusion, each with a key."""
 
 from dataclasses import replace
+from time import perf_counter
 
 import moderngl
 import numpy as np
@@ -16,11 +17,11 @@ from app.ui import culling, theme, widgets
 from meshcore.arrays import Floats
 from renderer import Camera, FrameStats, Overlay, Sun
 
-_PAN_DEGREES = 13.0
+_PAN_DEGREES = 11.0
 _STEP_METRES, _TURN_DEGREES = 1.5, 4.0
 _ARROWS = {"up": (1, 0), "down": (-1, 0), "left": (0, 1), "right": (0, -1)}
 _MAP_METRES = 620.0
-_OVERHEAD_METRES = 330.0
+_OVERHEAD_METRES = 270.0
 
 
 class CityDemo(Demo):
@@ -175,11 +176,14 @@ class CityDemo(Demo):
         return bool(self._stats.visibility.explain(self.city.balloons.stray).casts_into_view)
 
     def _draw_city(self, canvas: Canvas, view: views.View, rect: Rect, camera: Camera) -> None:
+        start = perf_counter()
+        overlay = self._overlay()  # Asking for a box poses and bounds everything, before the draw.
+        early_seconds = perf_counter() - start
         self._view = view
         self._stats: FrameStats = view.draw(
-            canvas, rect, self.scene, camera, self._overlay(), occlusion=self.has_occlusion
+            canvas, rect, self.scene, camera, overlay, occlusion=self.has_occlusion
         )
-        self._timings.add(self._stats.seconds)
+        self._timings.add(self._stats, early_seconds)
         self._survey.update(camera, self._stats.visibility)
 
     def _caption(self, canvas: Canvas, rect: Rect) -> None:
@@ -206,7 +210,7 @@ class CityDemo(Demo):
     def _draw_from_above(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         """Only what `camera` kept is drawn, with outlines where the other buildings are."""
         target = self.orbit.eye * (1, 0, 1) + 0.27 * _OVERHEAD_METRES * _heading(self.orbit)
-        onlooker = Orbit(target, _OVERHEAD_METRES + self.orbit.distance, self.orbit.yaw + 18, 48)
+        onlooker = Orbit(target, _OVERHEAD_METRES + self.orbit.distance, self.orbit.yaw + 14, 40)
         overlay = self._overlay()
         self._survey.outline_culled(overlay)
         self.scene.sun = replace(sky.SUN, shadows=False)

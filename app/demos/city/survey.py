@@ -32,7 +32,7 @@ class Survey:
         self._is_drawn = self._is_in_view = np.zeros(len(boxes), bool)
 
     def update(self, camera: Camera, visibility: Visibility) -> None:
-        """A building was occluded if a frustum cull alone keeps it, and the frame's cull did not."""
+        """A building is occluded if the frustum alone keeps it, and the frame's cull did not."""
         self._is_drawn, self._is_in_view = np.zeros((2, len(self._corners)), bool)
         self._is_drawn[_building_numbers(visibility)] = True
         self._is_in_view[_building_numbers(self._city.scene.cull(camera))] = True
@@ -49,9 +49,9 @@ class Survey:
     def outline_culled(self, overlay: Overlay) -> None:
         """A box for each occluded building, and a footprint for each that is out of view."""
         occluded = self._corners[self._is_in_view & ~self._is_drawn]
-        overlay.add_box(occluded, theme.linear(OCCLUDED, 0.3), 1)
+        overlay.add_box(occluded, theme.linear(OCCLUDED, 0.35), 1)
         footprints = self._corners[~self._is_in_view][:, _FLOOR_EDGES]
-        overlay.add_lines(footprints.reshape(-1, 2, 3), theme.linear(_DIM), 1)
+        overlay.add_lines(footprints.reshape(-1, 2, 3), theme.linear(OUT_OF_VIEW, 0.3), 1)
 
 
 def _building_numbers(visibility: Visibility) -> Ints:

@@ -61,7 +61,7 @@ class Walkers:
             np.concatenate((rings, plan.FOOTWAY + 0.4 * way)),
             np.concatenate((rings, np.full(len(homes), 1.5))),
             np.concatenate((np.resize(np.repeat((1.0, -1.0), 3), len(rings)), way)),
-            np.arange(count) * _GOLDEN_RATIO % 1,
+            np.arange(count, dtype=np.float64) * _GOLDEN_RATIO % 1,
         )
         self._stroll_seconds = random.uniform(9, 14, count)
         self._head_start = random.random(count)
