@@ -15,6 +15,7 @@ COMMANDS = {
     "view": "open a model, play its clips and inspect its bounds",
     "verify": "check, pixel by pixel, that culling loses nothing",
     "audit": "find the assets that will vanish in your engine",
+    "doctor": "describe this machine's OpenGL, and check in pixels that culling works on it",
     "compile": "compile the optional Numba kernels now, so that no first frame waits",
     "plugin": "write out the plug-in that ends the bug in three.js, Babylon.js or Godot",
 }

@@ -21,6 +21,7 @@ from renderer.scene.lod import Lod
 from renderer.scene.sources import Bodies, BoundsSource, Fixed, Leader, Live, WholeClip
 from renderer.stats import FrameStats
 from renderer.verify.check import verify_model, verify_scene
+from renderer.verify.kinds import CullingCheck, verify_culling
 from renderer.verify.report import FalseCull, VerifyReport
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Camera",
     "Capsule",
     "Crowd",
+    "CullingCheck",
     "Displacement",
     "Explanation",
     "FalseCull",
@@ -55,6 +57,7 @@ __all__ = [
     "Visibility",
     "WholeClip",
     "fit_bodies",
+    "verify_culling",
     "verify_model",
     "verify_scene",
 ]

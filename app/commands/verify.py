@@ -1,4 +1,4 @@
-"""`cullproof verify`: draw with and without frustum culling, and compare the pixels."""
+"""`cullproof verify`: draw with and without each kind of culling, and compare the pixels."""
 
 import argparse
 import sys
@@ -8,6 +8,9 @@ from app.commands import options
 from app.errors import UsageError
 from app.output.terminal import printable
 from app.sample import sample_model_path
+
+_OTHER_KINDS = ("shadows", "levels", "occlusion")
+_VIEWS_PER_TRIAL_VIEW = 32
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     from app.reports import verify as reports
     from meshcore import ModelError, load_model
     from meshcore.audit.jobs.paths import model_files
-    from renderer import Bodies, Fixed, Live, WholeClip, verify_model
+    from renderer import Bodies, Fixed, Live, WholeClip, verify_culling, verify_model
 
     source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
     album = reports.Album(args.pictures)
@@ -57,10 +60,20 @@ def run(args: argparse.Namespace) -> int:
         except ModelError as error:
             return reports.Outcome(file, str(error))
         report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)
-        return reports.summarize(file, model, report, album)
+        # Unsafe bounds have had their say above, so here only safe ones are put on trial.
+        checks = verify_culling(
+            model,
+            source if source.is_safe else None,
+            kinds=_OTHER_KINDS,
+            views=trial_views,
+            seed=args.seed,
+            on_view=advance,
+        )
+        return reports.summarize(file, model, report, checks, album)
 
-    outcomes = []
-    with progress("checked", options.count_models(paths) * args.views, "views") as advance:
+    outcomes, trial_views = [], -(-args.views // _VIEWS_PER_TRIAL_VIEW)
+    total = options.count_models(paths) * (args.views + len(_OTHER_KINDS) * trial_views)
+    with progress("checked", total, "views") as advance:
         for file in model_files(paths):
             outcome = (
                 check(file) if isinstance(file, str) else reports.Outcome(file.file, file.error)
@@ -72,5 +85,5 @@ def run(args: argparse.Namespace) -> int:
     (reports.print_document if args.json else reports.print_table)(outcomes, args.bounds, args.seed)
     return options.check_status(
         is_incomplete=any(outcome.error for outcome in outcomes),
-        vanishes=any(outcome.false_culls for outcome in outcomes),
+        vanishes=any(not outcome.passed for outcome in outcomes),
     )

@@ -16,8 +16,9 @@ from app.output.json_document import print_json
 from app.output.pictures import save_still
 from app.output.terminal import printable, short_names
 from app.output.wording import counted
+from app.reports.checks import as_fields, check_table, summed
 from meshcore import Model
-from renderer import FalseCull, VerifyReport
+from renderer import CullingCheck, FalseCull, VerifyReport
 
 _MOST_ROWS = 8
 _TOTALS = ("views", "draws", "skipped_draws", "wasted_draws")
@@ -35,6 +36,11 @@ class Outcome:
     wasted_draws: int = 0
     false_culls: list[dict[str, Any]] = field(default_factory=list)
     warnings: tuple[str, ...] = ()
+    checks: tuple[CullingCheck, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not self.false_culls and all(check.passed for check in self.checks)
 
 
 class Album:
@@ -69,7 +75,9 @@ class Album:
         return path
 
 
-def summarize(file: str, model: Model, report: VerifyReport, album: Album) -> Outcome:
+def summarize(
+    file: str, model: Model, report: VerifyReport, checks: list[CullingCheck], album: Album
+) -> Outcome:
     false_culls = [
         {
             "object": found.name,
@@ -86,11 +94,15 @@ def summarize(file: str, model: Model, report: VerifyReport, album: Album) -> Ou
         for found in report.false_culls
     ]
     counts = {name: getattr(report, name) for name in _TOTALS}
-    return Outcome(file, false_culls=false_culls, warnings=model.warnings, **counts)
+    return Outcome(
+        file, false_culls=false_culls, warnings=model.warnings, checks=tuple(checks), **counts
+    )
 
 
 def print_document(outcomes: list[Outcome], bounds: str, seed: int) -> None:
-    files = [asdict(outcome) for outcome in outcomes]
+    files = [
+        asdict(outcome) | {"checks": list(map(as_fields, outcome.checks))} for outcome in outcomes
+    ]
     print_json({"bounds": bounds, "seed": seed, **_totals(outcomes), "files": files})
 
 
@@ -124,6 +136,14 @@ def print_table(outcomes: list[Outcome], bounds: str, seed: int) -> None:
         )
         console.print(f"Pictures are in {printable(str(worst['picture'].parent))}", soft_wrap=True)
         console.print("--json lists every false cull, with its camera.\n")
+
+    console.print(check_table(summed(check for outcome in outcomes for check in outcome.checks)))
+    for outcome in outcomes:
+        for kind in (check.kind for check in outcome.checks if not check.passed):
+            console.print(
+                printable(f"{outcome.file}: the check of {kind} failed."), style="bold red"
+            )
+    console.print()
 
     count = totals["false_cull_count"]
     console.print(

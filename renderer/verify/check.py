@@ -22,6 +22,7 @@ from renderer.storage.slots import is_among
 from renderer.verify.cameras import grazing_camera
 from renderer.verify.pictures import side_by_side
 from renderer.verify.report import FalseCull, VerifyReport
+from renderer.verify.scenes import lost_shadow, lost_to_occlusion
 
 _SIZE = (192, 108)
 _PICTURES_KEPT = 4
@@ -29,19 +30,28 @@ _VIEWS_PER_POSE = 4
 
 
 def verify_scene(
-    scene: Scene, cameras: Iterable[Camera], *, renderer: Renderer | None = None
+    scene: Scene,
+    cameras: Iterable[Camera],
+    *,
+    renderer: Renderer | None = None,
+    occlusion: bool = False,
 ) -> VerifyReport:
     """Check your own scene from your own cameras. A generator may edit the scene between them.
 
+    If it has a sun with shadows, their casters are checked too, and with `occlusion` so is that.
     Without a `renderer`, a small headless one is made for the call.
     """
     if renderer is None:
         with Renderer.headless(_SIZE) as own:
-            return verify_scene(scene, cameras, renderer=own)
+            return verify_scene(scene, cameras, renderer=own, occlusion=occlusion)
     report = VerifyReport()
     pictured: list[FalseCull] = []
     for camera in cameras:
         found = _check_view(renderer, scene, camera, report)
+        if not found and scene.sun and scene.sun.shadows:
+            found = lost_shadow(renderer, scene, camera)
+        if not found and occlusion:
+            found = lost_to_occlusion(renderer, scene, camera)
         if found:
             report.false_culls += found
             _picture_if_among_worst(renderer, scene, max(found, key=_pixels_lost), pictured)

@@ -25,7 +25,7 @@ def side_by_side(gl: Renderer, scene: Scene, found: FalseCull) -> NDArray[np.uin
     panes = []
     with Renderer(gl.ctx, (width * scale, height * scale)) as large:
         for cull in (True, False):
-            large.draw(scene, found.camera, cull)
+            large.draw(scene, found.camera, cull, occlusion=found.kind == "occlusion")
             panes.append(large.read_pixels())
         large.draw(scene, outside, False, overlay=overlay, cull_camera=found.camera)
         panes.append(large.read_pixels())
