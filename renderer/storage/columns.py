@@ -1,5 +1,6 @@
 """Arrays with one entry per row of a table, which grow with the table."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry.transforms import IDENTITY
 from meshcore.kernels.boxes import store_transforms
+from renderer.storage.atomic import commit
 from renderer.storage.slots import Selection
 
 
@@ -37,12 +39,12 @@ class Column:
 
     def reset(self, rows: Selection) -> None:
         if self.is_used:
-            self.values[rows] = self.default
+            self.values[rows] = self.default[()]  # an object column must not get a 0-d array
 
-    def grow(self, capacity: int) -> None:
+    def grown(self, capacity: int) -> NDArray[Any]:
         defaults = np.broadcast_to(self.default, (capacity, *self.default.shape))
         old = self.values
-        self.values = np.concatenate((old, defaults[len(old) :])) if self.is_used else defaults
+        return np.concatenate((old, defaults[len(old) :])) if self.is_used else defaults
 
 
 class Transforms:
@@ -72,9 +74,9 @@ class Transforms:
     def reset(self, rows: Selection) -> None:
         self[rows] = IDENTITY
 
-    def grow(self, capacity: int) -> None:
+    def grown(self, capacity: int) -> Floats:
         added = np.broadcast_to(IDENTITY[:, :3, None], (4, 3, capacity - self.values.shape[2]))
-        self.values = np.concatenate((self.values, added), axis=2, out=np.empty((4, 3, capacity)))
+        return np.concatenate((self.values, added), axis=2, out=np.empty((4, 3, capacity)))
 
 
 def as_matrices(transforms: Floats) -> Floats:
@@ -107,8 +109,5 @@ class ColumnSet:
             self.grow(max(row_count, self.capacity + max(self.capacity // 8, 64)))
 
     def grow(self, capacity: int) -> None:
-        # An earlier call that was interrupted may have left some columns longer than the rest.
-        capacity = self._longest = max(capacity, vars(self).get("_longest", 0))
-        for column in self.columns():
-            column.grow(capacity)
-        self.capacity = capacity
+        steps = [partial(setattr, each, "values", each.grown(capacity)) for each in self.columns()]
+        commit(*steps, partial(setattr, self, "capacity", capacity))

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from meshcore import DynamicMesh, Material, compose
 from renderer import Fixed, Leader, Lod, Scene, Sun, WholeClip
 from tests.support import rigs
-from tests.support.gl import view_x
+from tests.support.gl import headless, view_x
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
 # One that lands in a weak reference's callback is reported and dropped by Python itself.
@@ -138,6 +138,12 @@ def test_a_cull(bystanders):
         assert observe(it) == expected, f"interrupted at entry {at}"
         assert it.earlier.explain(it.block).plane == "left"
     assert at > 50
+
+
+@pytest.fixture
+def gl():
+    with headless((24, 16), samples=0) as renderer:
+        yield renderer
 
 
 @pytest.mark.slow

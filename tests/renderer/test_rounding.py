@@ -114,15 +114,19 @@ def test_a_caster_so_far_up_that_float32_moves_its_shadow(gl):
     assert_needs_pad("GPU_DRIFT", holds, only_in=("renderer.culling.cascades",))
 
 
-def test_a_decal_in_its_walls_own_plane_is_not_occluded_by_it(gl):
+def test_a_decal_closer_to_its_wall_than_the_depth_buffer_can_tell(gl):
+    """It is a hair behind the wall, but ties with it and is drawn later, so it shows."""
+
     def holds():
         scene, results = Scene(), []
         wall, decal = scene.add(square()), scene.add(square(), material=RED)
-        for depth in np.linspace(200, 900, 12):
+        for depth in np.linspace(100, 900, 40):
             wall.transform = compose((0, 0, -depth), scale=2 * depth)
-            decal.transform = compose((0, 0, -depth - 1e-3), scale=depth / 50)
+            decal.transform = compose((0, 0, -depth * (1 + 3e-5)), scale=depth / 50)
             results.append(
-                is_picture_whole(gl, scene, Camera.perspective((0, 0, 0), (0, 0, -1)), True)
+                is_picture_whole(
+                    gl, scene, Camera.perspective((0, 0, 0), (0, 0, -1), far=1000 + depth), True
+                )
             )
         return all(results)
 
