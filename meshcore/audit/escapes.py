@@ -1,10 +1,12 @@
 """Measuring how far posed vertices leave an engine's bounds, clip by clip.
 
 Every distance is that of a real vertex in a real pose, so none is a false alarm. So that few are
-missed, the poses are dense enough that no vertex strays far between two of them.
+missed, the poses are dense enough that no vertex strays far between two of them, wherever it could
+be at its farthest outside.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from meshcore.audit.results import Escape, Outline
 from meshcore.audit.sampling import SampledClip, sampled_clips
 from meshcore.audit.volumes import Placement, PoseBatch
 from meshcore.parts.part import Part
+from meshcore.proof.search import MAX_POSES
 
 _CURVE_POINTS = 64
 # A time in whole milliseconds is reported in place of the worst, if it is nearly as bad.
@@ -50,18 +53,18 @@ class Escapes:
         return volumes[int(reading)].outline(0)
 
     def _scan(self, sampled: SampledClip) -> None:
-        times = sampled.times
-        overshoots = self._overshoots(sampled, sampled.parts, times)
+        times, overshoots = self._sweep(sampled)
         is_near = overshoots.max(axis=1) > max(self._limit - self._accuracy, 0.0)
         parts = [part for part, keep in zip(sampled.parts, is_near, strict=True) if keep]
         if not parts:
             return
-        overshoots = overshoots[is_near]
+        overshoots = np.maximum(overshoots[is_near], 0.0)
 
         clip = sampled.clip
         name = None if clip is None else self._asset.model.clips[clip].name
-        closer_looks = self._near_peaks(sampled, parts, overshoots.argmax(axis=1))
-        for part, coarse, (closer, fine) in zip(parts, overshoots, closer_looks, strict=True):
+        peaks = overshoots.argmax(axis=1)
+        for row, closer, fine in self._near_peaks(sampled, parts, times, peaks):
+            part, coarse = parts[row], overshoots[row]
             is_round = fine.max() >= _NEARLY * coarse.max() and fine.max() > self._limit
             when, values = (closer, fine) if is_round else (times, coarse)
             if (overshoot := float(values.max())) > self._limit:
@@ -71,19 +74,34 @@ class Escapes:
                 self.found.setdefault(part, []).append(escape)
                 self._clips[part, clip] = sampled
 
+    def _sweep(self, sampled: SampledClip) -> tuple[Floats, Floats]:
+        """Ascending times, and (parts, times) overshoots. Gaps that may hide a peak are filled."""
+        times, gaps = sampled.times, sampled.gaps
+        overshoots = self._overshoots(sampled, sampled.parts, times)
+        while gaps and len(times) < len(sampled.times) + MAX_POSES:
+            at_ends = overshoots[:, times.searchsorted(gaps.intervals)].max(axis=1)
+            to_beat = np.maximum(overshoots.max(axis=1, keepdims=True), self._limit)
+            # Bounds ride on joints too, so they are taken to stray as far again as the vertices.
+            is_open = ~(at_ends + 2 * gaps.strays <= to_beat)
+            added, gaps = sampled.fill(gaps.intervals[:, is_open.any(axis=0)])
+            times, order = np.unique(np.append(times, added), return_index=True)
+            more = self._overshoots(sampled, sampled.parts, added)
+            overshoots = np.hstack((overshoots, more))[:, order]
+        return times, overshoots
+
     def _near_peaks(
-        self, sampled: SampledClip, parts: Sequence[Part], peaks: Ints
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """For each part, whole milliseconds around its worst sample, and its overshoots at them."""
-        times = sampled.times
+        self, sampled: SampledClip, parts: Sequence[Part], times: Floats, peaks: Ints
+    ) -> Iterator[tuple[int, Floats, Floats]]:
+        """Each part's index, whole milliseconds around its peak, and its overshoots at those."""
+        by_peak = peaks.argsort(kind="stable").tolist()
         for first in range(0, len(parts), _PARTS_AT_ONCE):
-            chosen = slice(first, first + _PARTS_AT_ONCE)
-            own = np.unique(peaks[chosen])
+            rows = by_peak[first : first + _PARTS_AT_ONCE]
+            own = np.unique(peaks[rows])
             around = times[np.clip((own - 1, own, own + 1), 0, len(times) - 1)]
             closer = np.append(np.linspace(around[:2], around[1:], 4), around[1:] - 0.001)
             closer = np.unique(np.clip(closer.round(3), 0, times[-1]))
-            for overshoots in self._overshoots(sampled, parts[chosen], closer):
-                yield closer, overshoots
+            overshoots = self._overshoots(sampled, [parts[row] for row in rows], closer)
+            yield from zip(rows, repeat(closer), overshoots)
 
     def _overshoots(self, sampled: SampledClip, parts: Sequence[Part], times: Floats) -> Floats:
         """(parts, times)."""
@@ -94,9 +112,9 @@ class Escapes:
         return result
 
     def _readings(self, part: Part, poses: PoseBatch) -> Floats:
-        """(volumes, N). Bounds that are NaN, in a collapsed frame, count as no overshoot."""
+        """(volumes, N), negative if inside. Bounds that are NaN, in a collapsed frame, hold all."""
         volumes = poses.volumes(self._placements[part])
-        result = np.zeros((len(volumes), len(poses)))
+        result = np.full((len(volumes), len(poses)), -np.inf)
         for points in poses.points(self._asset.drawn(part)):
             np.fmax(result, [volume.overshoots(points) for volume in volumes], out=result)
         return result

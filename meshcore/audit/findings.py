@@ -15,6 +15,8 @@ from meshcore.audit.sampling import ACCURACY
 from meshcore.audit.volumes import Placement
 from meshcore.parts.part import Part
 
+_CONVERT_FIRST = "This is for the file once converted to glTF."
+
 
 class EngineAudit:
     """`limit` is the least overshoot that counts, and `diagonal` that of the model at rest."""
@@ -99,5 +101,7 @@ class EngineAudit:
                 fix = self._engine.fix(self._asset, part)
             except NoFiniteBoundsError:
                 fix = self._engine.never_cull(self._asset, part)
+            if self._engine.fbx_warning and self._asset.model.origin.format == "fbx":
+                fix = replace(fix, instructions=f"{_CONVERT_FIRST} {fix.instructions}")
             self._fixes[target] = replace(fix, target=target)
         return self._fixes[target]

@@ -100,6 +100,6 @@ class _Search:
 
 
 def _scan(asset: Asset, sampled: SampledClip, searches: Mapping[Part, _Search]) -> None:
-    for _, poses in sampled.batches(sampled.times):
+    for _, poses in sampled.batches(sampled.times_without_gaps()):
         for part in sampled.parts:
             searches[part].examine(poses, poses.points(asset.drawn(part)))

@@ -1,7 +1,8 @@
 """Boxes and spheres proven over the rest pose and every clip of a model, and kept."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class Proofs:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.excerpts = Excerpts(model)
+        #: Kept here by `sampling`, since every engine that builds the same model shares its proofs.
+        self.sampled_clips: dict[Hashable, list[Any]] = {}
         self._boxes: dict[tuple[Skinner, int | None, int | None], Bounds] = {}
         self._radii: dict[tuple[Skinner, int | None, bytes], float] = {}
         tracks = (track for clip in model.clips for track in clip.tracks)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from meshcore.model.model import Model
 
 _MOST_POSES = 256
-_MOST_STATE_VALUES = 1_000_000
+_MOST_STATE_VALUES = 2_500_000
 
 
 class Motion:

@@ -13,8 +13,8 @@ from meshcore.proof.motion import Motion
 #: The default work limit: how many poses a search may add between a clip's keys.
 MAX_POSES = 20_000
 
-# Bends shrink with the square of an interval, so each split gains a factor of 16.
-_PIECES = 4
+#: Bends shrink with the square of an interval, so each split gains a factor of 16.
+PIECES = 4
 
 
 class Gauge(Protocol):
@@ -107,7 +107,7 @@ class _Search:
         np.maximum(self._limits, settled, out=self._limits)
 
         pieces = split(intervals[:, chosen])
-        flags = np.repeat(to_split[:, chosen], _PIECES, axis=1)
+        flags = np.repeat(to_split[:, chosen], PIECES, axis=1)
         for first in range(0, pieces.shape[1], self._motion.batch_size):
             batch = slice(first, first + self._motion.batch_size)
             self._queue.append((pieces[:, batch], flags[:, batch]))
@@ -115,19 +115,19 @@ class _Search:
     def _affordable(self, intervals: Floats, excess: Floats) -> Bools:
         """The intervals to split, worst first, of those that are not already mere instants."""
         wanted = np.flatnonzero((excess > 0) & can_split(intervals))
-        wanted = wanted[np.argsort(-excess[wanted])][: self._poses_left // (_PIECES - 1)]
-        self._poses_left -= len(wanted) * (_PIECES - 1)
+        wanted = wanted[np.argsort(-excess[wanted])][: self._poses_left // (PIECES - 1)]
+        self._poses_left -= len(wanted) * (PIECES - 1)
         chosen = np.zeros(len(excess), bool)
         chosen[wanted] = True
         return chosen
 
 
 def can_split(intervals: Floats) -> Bools:
-    wide: Bools = intervals[1] - intervals[0] > _PIECES * np.spacing(np.maximum(intervals[1], 1e-9))
+    wide: Bools = intervals[1] - intervals[0] > PIECES * np.spacing(np.maximum(intervals[1], 1e-9))
     return wide
 
 
 def split(intervals: Floats) -> Floats:
     """Each of (2, I) intervals in equal pieces, which cover it exactly."""
-    cuts = np.linspace(intervals[0], intervals[1], _PIECES + 1, axis=1)
+    cuts = np.linspace(intervals[0], intervals[1], PIECES + 1, axis=1)
     return np.stack((cuts[:, :-1].ravel(), cuts[:, 1:].ravel()))

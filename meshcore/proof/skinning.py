@@ -13,6 +13,8 @@ from meshcore.proof.sweeps import lengths
 
 # With a few hundred poses, a block's results still fit in the processor's cache.
 _BLOCK_SIZE = 512
+# A block costs its vertices times its bindings, so one with more than this is worth cutting.
+_MANY_BINDINGS = 32
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,8 @@ class Skinner:
         #: The index of each vertex that `points` gives.
         self._order: Ints = chosen
         self._blocks = []
-        for first in range(0, len(chosen), _BLOCK_SIZE):
-            members = chosen[first : first + _BLOCK_SIZE]
+        runs = (chosen[first : first + _BLOCK_SIZE] for first in range(0, len(chosen), _BLOCK_SIZE))
+        for members in (each for run in runs for each in _with_few_bindings(run, slots, shares)):
             columns, slot = np.nonzero(shares[members])
             bindings, rows = np.unique(slots[members[columns], slot], return_inverse=True)
             dense = np.zeros((len(bindings), len(members)))
@@ -136,6 +138,18 @@ class Skinner:
         points = np.repeat(block.points[None], weights.shape[1], axis=0)
         points[:, :3] += np.tensordot(weights[active].T, offsets, axes=1)
         return points
+
+
+def _with_few_bindings(members: Ints, slots: Ints, shares: Floats) -> list[Ints]:
+    """A run of vertices, cut in halves for as long as those share few of their bindings."""
+
+    def binding_count(vertices: Ints) -> int:
+        return len(np.unique(slots[vertices][shares[vertices] != 0]))
+
+    halves, whole = np.array_split(members, 2), binding_count(members)
+    if whole <= _MANY_BINDINGS or max(map(binding_count, halves)) > 0.6 * whole:
+        return [members]
+    return [each for half in halves for each in _with_few_bindings(half, slots, shares)]
 
 
 def _copied(points: Floats, copies: Floats, rows: Floats) -> Iterator[Floats]:

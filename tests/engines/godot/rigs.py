@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks.fbx_files import Fbx
 from meshcore import compose
 from tests.engines import hard_cases
 from tests.support.gltf import Gltf
@@ -128,3 +129,21 @@ RANDOM = {
     **{f"random rig {seed}": lambda seed=seed: hard_cases.random_file(seed) for seed in range(6)},
     **{f"random skins {seed}": lambda seed=seed: random_skins(seed) for seed in range(24)},
 }
+
+
+def fbx_face(centimetres_per_unit, axes):
+    """A skinned cube, "n1x", and a rigid one, "n2x", that blend shapes carry well outside."""
+    fbx, unit = Fbx(centimetres_per_unit, axes), 100 / centimetres_per_unit
+    armature = fbx.node("armature", rotation=(20, 30, 0), scale=(2, 2, 2))
+    hip = fbx.node("hip", armature, translation=(0, unit, 0))
+    curves = [(hip, "Lcl Rotation", [0, 1], [[0, 0, 0], [0, 0, 40]])]
+    for name in ("n1x", "n2x"):
+        node = fbx.node(name, translation=(0, 0, 0) if name == "n1x" else (unit, 0, 0))
+        mesh = fbx.mesh([node], CUBE * unit, CUBE_INDICES.tolist())
+        if name == "n1x":
+            fbx.skin(mesh, [hip], np.ones((8, 1)), compose([[0, unit, 0]]))
+        for shape in "ab":
+            channel = fbx.blend_channel(mesh, name + shape, {100: (range(8), [[0, 0, unit]] * 8)})
+            curves.append((channel, "DeformPercent", [0, 1], [[0], [100]]))
+    fbx.stack("clip0", *curves, span=(0, 1))
+    return fbx

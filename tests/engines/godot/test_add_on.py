@@ -5,6 +5,7 @@ from statistics import median
 import numpy as np
 import pytest
 
+from benchmarks.fbx_files import Z_UP
 from meshcore import load_model
 from tests.engines import hard_cases
 from tests.engines.godot import rigs
@@ -129,8 +130,17 @@ def test_the_corpus_stays_inside_boxes_that_stay_tight(tmp_path, corpus):
             if diagonal(m["vertices"])
         ]
         ratios += [median(own)] if own else []
-    print("RATIO", median(ratios), sorted(ratios))
     assert median(ratios) <= 1.15
+
+
+def test_an_fbx_file_gets_its_margins_too(tmp_path):
+    project = Project(tmp_path, [ADD_ON])
+    (tmp_path / "face.fbx").write_bytes(rigs.fbx_face(1, Z_UP).to_binary())
+    project.run_editor()
+    moments = [{"weights": dict.fromkeys("12", (weight, weight))} for weight in (-1, 1)]
+    (answer,) = project.ask([{"scene": "res://face.fbx", "moments": moments}])
+    assert_inside(answer)
+    assert answer["margins"] == pytest.approx({"1": 2, "2": 2}, rel=0.01)
 
 
 def leaping_cube(is_skinned):
