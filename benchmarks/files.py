@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -20,18 +20,18 @@ _FACE_COUNT = 1_000_000
 _VERTEX_COUNT, _JOINT_COUNT, _FRAME_COUNT = 25_000, 65, 120
 
 
-def static_files() -> Iterator[Row]:
-    if not find_spec("trimesh"):
-        raise Unavailable("it needs trimesh, from the `bench` extra")
-    vertices, quads = _terrain(round((_FACE_COUNT / 2) ** 0.5) + 2)
-    triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    writers: dict[str, Callable[[Floats, Ints], bytes]] = {
-        "OBJ": _obj,
-        "binary PLY": _ply,
-        "binary STL": _stl,
-    }
-    for kind, write in writers.items():
-        yield against_trimesh(kind, write(vertices, triangles))
+def text_files() -> Iterator[Row]:
+    vertices, triangles = _million_triangles()
+    yield _against_trimesh("OBJ", ".obj", _obj(vertices, triangles))
+    yield _against_trimesh("OBJ with UVs and normals", ".obj", _shaded_obj(vertices, triangles))
+
+
+def binary_files() -> Iterator[Row]:
+    vertices, triangles = _million_triangles()
+    quads = _terrain(round(_FACE_COUNT**0.5) + 1)
+    yield _against_trimesh("binary PLY", ".ply", _ply(vertices, triangles), turns=15)
+    yield _against_trimesh("binary PLY, as quads", ".ply", _ply(*quads), turns=15)
+    yield _against_trimesh("binary STL", ".stl", _stl(vertices, triangles), turns=9)
 
 
 def fbx_character() -> Iterator[Row]:
@@ -48,8 +48,10 @@ def fbx_character() -> Iterator[Row]:
     yield Row(work, ours, "starting Python with NumPy and ufbx", theirs, "cost", 2)
 
 
-def against_trimesh(kind: str, data: bytes) -> Row:
-    """trimesh is asked for no welding or repair, which is its quickest."""
+def _against_trimesh(kind: str, suffix: str, data: bytes, turns: int = 2) -> Row:
+    """By its quickest route: no welding or repair, and not `load_mesh`, which makes a copy."""
+    if not find_spec("trimesh"):
+        raise Unavailable("it needs trimesh, from the `bench` extra")
     import trimesh
 
     counts: dict[str, int] = {}
@@ -58,12 +60,14 @@ def against_trimesh(kind: str, data: bytes) -> Row:
         counts["ours"] = sum(part.primitive.mesh.triangle_count for part in load_model(path).parts)
 
     def theirs(_: int) -> None:
-        counts["theirs"] = len(trimesh.load_mesh(path, process=False).faces)
+        mesh = trimesh.load(path, process=False)
+        assert isinstance(mesh, trimesh.Trimesh)
+        counts["theirs"] = len(mesh.faces)
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"terrain.{kind.split()[-1].lower()}")
+        path = Path(folder, f"terrain{suffix}")
         path.write_bytes(data)
-        seconds = interleaved(timed(ours), timed(theirs), turns=3, steps=1)
+        seconds = interleaved(timed(ours), timed(theirs), turns=turns, steps=1)
     require_same_work("triangle counts", counts["ours"], counts["theirs"], 0)
     return Row(f"Load 1M faces of {kind}", seconds[0], "trimesh", seconds[1], "cost", 1.5)
 
@@ -100,9 +104,26 @@ def _terrain(side: int) -> tuple[Floats, Ints]:
     return vertices, corners + (0, 1, side + 1, side)
 
 
+def _million_triangles() -> tuple[Floats, Ints]:
+    vertices, quads = _terrain(round((_FACE_COUNT / 2) ** 0.5) + 2)
+    return vertices, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def _lines(template: str, rows: Floats | Ints) -> bytes:
+    return (template * len(rows) % tuple(rows.ravel().tolist())).encode()
+
+
 def _obj(vertices: Floats, faces: Ints) -> bytes:
-    rows = "v %.6f %.6f %.6f\n" * len(vertices) % tuple(vertices.ravel().tolist())
-    return (rows + "f %d %d %d\n" * len(faces) % tuple((faces + 1).ravel().tolist())).encode()
+    return _lines("v %.6f %.6f %.6f\n", vertices) + _lines("f %d %d %d\n", faces + 1)
+
+
+def _shaded_obj(vertices: Floats, faces: Ints) -> bytes:
+    return (
+        _lines("v %.6f %.6f %.6f\n", vertices)
+        + _lines("vt %.6f %.6f\n", vertices[:, ::2])
+        + _lines("vn %.4f 1.0000 %.4f\n", vertices[:, ::2])
+        + _lines("f %d/%d/%d %d/%d/%d %d/%d/%d\n", np.repeat(faces + 1, 3, axis=1))
+    )
 
 
 def _ply(vertices: Floats, faces: Ints) -> bytes:
@@ -122,4 +143,5 @@ def _stl(vertices: Floats, faces: Ints) -> bytes:
     return bytes(80) + len(faces).to_bytes(4, "little") + rows.tobytes()
 
 
-BENCHMARKS = {"files": static_files, "fbx": fbx_character}
+TOPIC = "Loading files"
+BENCHMARKS = {"text-files": text_files, "binary-files": binary_files, "fbx": fbx_character}

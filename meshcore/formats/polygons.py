@@ -53,6 +53,20 @@ def triangulate(
     return triangles, polygons
 
 
+def split_quads(vertices: NDArray[Any], quads: Ints) -> Ints:
+    """(2N, 3) vertex indices: what `triangulate` makes of (N, 4) quads, in half the time."""
+    axes, step = np.ascontiguousarray(vertices.T), _CORNERS_IN_CACHE // 4
+    triangles = np.empty((len(quads), 6), quads.dtype)
+    for first in range(0, len(quads), step):
+        block, out = quads[first : first + step], triangles[first : first + step]
+        points = axes.take(np.ascontiguousarray(block.T, np.intp), axis=1)
+        _, is_folded = _fan_normals((points - points[:, :1]).astype(np.float64, copy=False))
+        for column, corner in enumerate((0, 1, 2, 0, 2, 3)):
+            out[:, column] = block[:, corner]
+        out[is_folded] = block[is_folded][:, (1, 2, 3, 1, 3, 0)]
+    return triangles.reshape(-1, 3)
+
+
 def weld(corners: Ints, columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
     """Let corners share a vertex where they have the same index and equal rows in all `columns`.
 

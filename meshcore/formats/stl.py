@@ -54,7 +54,8 @@ def _read_binary(data: bytes, source: Source) -> list[Shape]:
     if not count:
         return []
     facets = np.frombuffer(data, _FACET, count, STL_HEADER_SIZE)
-    if not np.isfinite(facets["normal"].copy().view("<f4")).all():
+    blocks = np.array_split(facets["normal"], 12 * count // _BLOCK_SIZE + 1)
+    if not all(np.isfinite(block.copy().view("<f4")).all() for block in blocks):
         source.warn(_BAD_NORMALS)
     vertices = facets["corners"].copy().view("<f4").reshape(-1, 3)
     shape = Shape("", vertices, np.arange(len(vertices), dtype=np.uint32))

@@ -15,7 +15,7 @@ from meshcore.formats.ply.ascii import read_ascii
 from meshcore.formats.ply.binary import read_binary
 from meshcore.formats.ply.header import CORNERS, Element, Header
 from meshcore.formats.ply.table import Table
-from meshcore.formats.polygons import triangulate, weld
+from meshcore.formats.polygons import split_quads, triangulate, weld
 from meshcore.formats.shapes import Shape, static_model
 from meshcore.formats.source import Source
 from meshcore.model.model import Model
@@ -100,7 +100,10 @@ def _faces(cloud: Shape, element: Element, table: Table, source: Source) -> Shap
         shape.vertices = per_vertex(None, cloud.vertices)
         shape.normals = per_vertex(None, cloud.normals)
         shape.colors, shape.uvs = per_vertex(colors, cloud.colors), per_vertex(uvs, cloud.uvs)
-    if len(corners) != 3 * len(sizes) or sizes.min() != 3:
+    common_size = sizes[0] if sizes.min() * len(sizes) == len(corners) else None
+    if common_size == 4:
+        shape.indices = split_quads(shape.vertices, shape.indices.reshape(-1, 4))
+    elif common_size != 3:
         shape.indices = shape.indices[triangulate(cloud.vertices, corners, sizes, source)[0]]
     return shape
 

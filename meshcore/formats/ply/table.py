@@ -32,7 +32,8 @@ class Table:
                 range(start, start + size, dtype.itemsize)
             ):
                 # Neighbours in the file are copied a row at a time, which is several times faster.
-                return self.rows[:, start : start + size].view(f"V{size}").copy().view(dtype)
+                packed = self.rows[:, start : start + size].view(f"V{size}")
+                return np.ascontiguousarray(packed).view(dtype)
         return np.stack(columns, axis=1)
 
     def floats(self, names: Sequence[str]) -> NDArray[Any] | None:
