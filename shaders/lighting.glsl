@@ -53,11 +53,16 @@ float highlight(float roughness, float n_l, float n_v, float n_h) {
 }
 
 // The share of even ambient light that is reflected: x times the head-on reflectance, plus y.
-// The fit is from Karis, "Physically Based Shading on Mobile", 2014.
+// The constants are Brian Karis's well-known fit.
 vec2 ambient_reflectance(float roughness, float n_v) {
     vec4 r = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
     float grazing = min(r.x * r.x, exp2(-9.28 * n_v)) * r.x + r.y;
     return max(vec2(-1.04, 1.04) * grazing + r.zw, 0.0);
+}
+
+// The gain from all later bounces, if a white surface would reflect `kept` of the light at once.
+vec3 with_bounces(vec3 head_on, float kept) {
+    return 1.0 + head_on * (1.0 / kept - 1.0);
 }
 
 // Equal to `lit_matte` for a non-metal of roughness 1.
@@ -73,14 +78,16 @@ vec3 lit(Surface s, vec3 face, vec3 to_camera) {
     vec3 head_on = mix(vec3(0.04), s.color, metallic), diffuse = s.color * (1.0 - metallic);
     float slant = 1.0 - clamp(dot(to_camera, halfway), 0.0, 1.0), slant2 = slant * slant;
     vec3 fresnel = mix(head_on, vec3(1.0), slant2 * slant2 * slant);
-    vec3 direct = diffuse * n_l + gloss * fresnel * highlight(roughness, n_l, n_v, n_h);
+    // GGX loses the light that its facets shade from each other, up to 60%. Bouncing it again keeps
+    // rough metal bright.
+    vec3 specular = fresnel * with_bounces(head_on, 1.0 - 0.6 * roughness * roughness * roughness);
+    vec3 direct = diffuse * n_l + gloss * specular * highlight(roughness, n_l, n_v, n_h);
 
-    // A rough surface reflects from nearer its normal, and blurs the horizon. What its facets shade
-    // from each other bounces again, which keeps rough metal bright (Kulla and Conty, 2017).
+    // A rough surface reflects from nearer its normal, and blurs the horizon.
     vec3 mirrored = unit(mix(reflect(-to_camera, normal), normal, roughness * roughness));
     vec3 reflected = ambient(mirrored, clamp(mirrored.y / roughness, -1.0, 1.0), n_v);
     vec2 share = ambient_reflectance(roughness, n_v);
-    reflected *= (head_on * share.x + share.y) * (1.0 + head_on * (1.0 / (share.x + share.y) - 1.0));
+    reflected *= (head_on * share.x + share.y) * with_bounces(head_on, share.x + share.y);
     vec3 indirect = diffuse * ambient(normal, normal.y, n_v) + gloss * reflected + rim_light(n_v);
 
     return direct * light_color(face) + indirect * s.occlusion + s.emissive;
