@@ -1,4 +1,11 @@
 #version 330 core
+// Mesa's software rasteriser has two paths, which disagree on whether a sliver faces backward, and
+// picks one for each run of vertices. In a joined draw, a culled neighbour could so change a pixel.
+// Writing a cull distance, which never culls, keeps it on one path.
+#if defined(JOINED) && defined(SINGLE_SIDED) && defined(GL_ARB_cull_distance)
+#extension GL_ARB_cull_distance : enable
+#define ONE_RASTER_PATH
+#endif
 #include "view.glsl"
 #include "instances.glsl"
 
@@ -103,6 +110,9 @@ void main() {
     vec4 relative = vec4(vec4(position, 1.0) * relative_from_model, 1.0);
     gl_Position = u_clip_from_relative * relative;
     gl_ClipDistance[0] = dot(u_far_plane, relative);
+#ifdef ONE_RASTER_PATH
+    gl_CullDistance[0] = 1.0;
+#endif
 
     vertex.position = relative.xyz;
     vertex.normal = turned_normal(normal, relative_from_model);

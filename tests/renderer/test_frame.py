@@ -12,7 +12,7 @@ from meshcore.animation.rig import Node
 from meshcore.parts.part import Part
 from renderer import BoundsSource, Camera, Displacement, Fixed, Leader, Live, Scene, Sun, Verdict
 from tests.support import rigs
-from tests.support.gl import painted, view_x
+from tests.support.gl import assert_culling_loses_nothing, painted, view_x
 from tests.support.random_scenes import square
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
@@ -360,3 +360,16 @@ def test_a_bad_layer_is_refused_and_changes_nothing(character, arguments, messag
     with pytest.raises(ValueError, match=message):
         crowd.blend(*arguments)
     assert [thing.world_bounds() for thing in crowd] == before
+
+
+def test_a_culled_neighbour_in_a_joined_draw_does_not_change_a_sliver(gl):
+    """See the top of mesh.vert."""
+    rng, material = np.random.default_rng(0), Material(unlit=True, double_sided=False)
+    camera = Camera.perspective((0, 0, 5), (0, 0, 0))
+    for _ in range(30):
+        along = rng.normal(0, 0.4, (300, 1, 3)) * np.array((0, 1, 0.5))[:, None]
+        corners = rng.uniform(-1, 1, (300, 1, 3)) + along + rng.normal(0, 4e-4, (300, 3, 3))
+        scene = Scene()
+        scene.add(DynamicMesh(corners.reshape(-1, 3), np.arange(900)), material=material)
+        scene.add(square(), compose((50, 0, 0)), material=material)
+        assert_culling_loses_nothing(gl, scene, camera)
