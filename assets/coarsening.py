@@ -1,15 +1,20 @@
 """Coarser versions of a lofted surface, for levels of detail."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .shapes import Floats, Surface
 
-_SMALLEST_KEPT = 1.1  # A surface whose radius is under this many tolerances is left out.
+_SMALLEST_KEPT = 0.9  # A surface whose radius is under this many tolerances is left out.
 _METRES_PER_COLOUR = 0.08  # How large an error a change from black to white counts as.
 
 
-def coarsened(surface: Surface, tolerance: float) -> Surface | None:
-    """Drop rings and sides while the shape stays within about `tolerance` metres. None if tiny."""
+def coarsened(surface: Surface, tolerance: float, morphed: Sequence[Floats]) -> Surface | None:
+    """Drop rings and sides while the shape stays within about `tolerance` metres. None if tiny.
+
+    `morphed` holds its vertices' offsets under each morph target, whose shapes are kept too.
+    """
     positions, sides = surface.positions, surface.sides
     if np.ptp(positions, axis=0).max() / 2 < _SMALLEST_KEPT * tolerance:
         return None
@@ -17,7 +22,7 @@ def coarsened(surface: Surface, tolerance: float) -> Surface | None:
     grid = np.arange(1 - sides, len(positions) + sides - 1).clip(0, len(positions) - 1)
     grid = grid.reshape(-1, sides)
 
-    rings = np.hstack((positions, surface.colours * _METRES_PER_COLOUR))[grid]
+    rings = np.hstack((positions, surface.colours * _METRES_PER_COLOUR, *morphed))[grid]
     kept_rings = np.array([*_needed_rings(rings, 0, len(grid) - 1, tolerance), len(grid) - 1])
     radius = np.linalg.norm(positions[grid] - positions[grid].mean(1, keepdims=True), axis=2).max()
     # A polygon of n sides falls short of its circle by about radius * (pi / n)^2 / 2.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ def build_files() -> dict[str, bytes]:
     return {
         "character.glb": build_character(),
         "character_middle.glb": _build_level(tolerance=0.014),
-        "character_far.glb": _build_level(tolerance=0.04),
+        "character_far.glb": _build_level(tolerance=0.05),
         "character_walk.glb": _build_walk(),
     }
 
@@ -35,12 +36,11 @@ def build_character() -> bytes:
 
 def _build_level(tolerance: float) -> bytes:
     """A level of detail: the same skeleton and morph targets, one material, and no clips."""
-    parts = [
-        replace(part, surface=surface)
-        for parts in parts_by_material().values()
-        for part in parts
-        if (surface := coarsened(part.surface, tolerance))
-    ]
+    parts = []
+    for part in chain.from_iterable(parts_by_material().values()):
+        offsets = [morph(part.surface.positions) for morph in part.morphs.values()]
+        if surface := coarsened(part.surface, tolerance, offsets):
+            parts.append(replace(part, surface=surface))
     return _build({"matte": parts}, ())
 
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from app.demos import forest, shapes
 from app.demos.demo import Demo
-from app.demos.foxes import fox_levels
+from app.demos.foxes import fox_levels, fox_lod
 from app.demos.timings import Timings
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
 from app.shell.orbit import Orbit
 from app.ui import culling, theme, widgets
 from meshcore import compose
-from renderer import Camera, Lod, Overlay, Scene
+from renderer import Camera, Overlay, Scene
 
 _CHARACTER_COUNT = 1000
 _CLIPS = "idle", "dash", "puff"
@@ -23,7 +23,6 @@ _CHARACTER_DISTANCE = 38.0
 _DASHES_PER_LOOP = 3  # around a triangle, and so back to the start
 _TURN_SHARE = 0.18  # of the dash: its crouch, before the root has moved
 _SWAY_DEGREES = 14.0
-_LEVEL_SCREEN_SIZES = 0.4, 0.125
 
 
 class CrowdDemo(Demo):
@@ -47,9 +46,8 @@ class CrowdDemo(Demo):
         self._head_starts = random.uniform(0, self.loop_seconds, _CHARACTER_COUNT)
         self._clips = random.choice([*map(model.clip_index, _CLIPS)], _CHARACTER_COUNT)
         self._dashes = self._clips == model.clip_index("dash")
-        levels = Lod(fox_levels(), screen_sizes=_LEVEL_SCREEN_SIZES, hysteresis=0.1)
         self.characters = self.scene.add_many(
-            levels, compose(self._homes), max_distance=_CHARACTER_DISTANCE
+            fox_lod(model), compose(self._homes), max_distance=_CHARACTER_DISTANCE
         )
         self._shade = forest.add_shade(self.scene, _CHARACTER_DISTANCE)
         self._map = Scene()

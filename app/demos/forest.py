@@ -44,7 +44,7 @@ def plant(scene: Scene, random: np.random.Generator) -> list[Crowd]:
 
 def add_shade(scene: Scene, max_distance: float) -> Crowd:
     """Discs of darker grass to put under characters: far cheaper than shadow maps."""
-    disc = lathe([(0.5, 0.02), (0, 0.02)], 10, _SHADE).mesh()
+    disc = lathe([(0.42, 0.02), (0, 0.02)], 14, _SHADE).mesh()
     return scene.add_many(disc, np.empty((0, 4, 4)), max_distance=max_distance, material=_FLAT)
 
 

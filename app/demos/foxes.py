@@ -4,6 +4,7 @@ from functools import cache
 
 from app.sample import sample_model_path
 from meshcore import Model, load_model
+from renderer import Lod
 
 
 @cache
@@ -14,3 +15,8 @@ def fox_levels() -> tuple[Model, Model, Model]:
         load_model(path.with_stem(f"{path.stem}_{name}")) for name in ("walk", "middle", "far")
     )
     return load_model(path).with_clips(walk), middle, far
+
+
+def fox_lod(finest: Model) -> Lod:
+    """`finest` is the first of `fox_levels`, or a copy of it with other clips."""
+    return Lod([finest, *fox_levels()[1:]], screen_sizes=(0.4, 0.125))

@@ -12,7 +12,7 @@ _LOWEST_EYE = 0.6  # metres
 
 def street_orbit() -> Orbit:
     """From the square, up the avenue toward downtown."""
-    return Orbit((4, 5.0, -6), distance=29, yaw=1, pitch=4.5, fov=52)
+    return Orbit((4, 5.6, -6), distance=29, yaw=1, pitch=3, fov=52)
 
 
 def aerial_orbit() -> Orbit:

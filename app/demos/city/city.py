@@ -12,21 +12,21 @@ from app.demos.city.houses import Houses
 from app.demos.city.plan import KERB, PITCH, Plan
 from app.demos.city.towers import tower_meshes
 from app.demos.city.traffic import Cars, Walkers
+from app.demos.foxes import fox_lod
 from app.demos.solids import PAINTED, Solid
-from meshcore import DynamicMesh, Model, compose
+from meshcore import DynamicMesh, compose
 from meshcore.arrays import Floats
 from renderer import Camera, Crowd, Lod, Scene, Thing
 
 # The metres at which each coarser level takes over.
-_BUILDING_SWITCHES = 65.0, 190.0
+_BUILDING_SWITCHES = 75.0, 170.0
 _PROP_SWITCHES = 45.0, 120.0
-_FOX_SWITCHES = 9.0, 24.0
 
 
 class _Entry(NamedTuple):
     """One call of `Scene.add`, or of `Scene.add_many` if `transforms` is (N, 4, 4)."""
 
-    levels: Sequence[DynamicMesh | Model]
+    levels: Sequence[DynamicMesh]
     switches: Sequence[float]
     transforms: Floats
 
@@ -110,7 +110,7 @@ class City:
     def _add_objects(self, uses_levels: bool) -> None:
         self.uses_levels, scene = uses_levels, self.scene
 
-        def drawable(entry: _Entry) -> Lod | DynamicMesh | Model:
+        def drawable(entry: _Entry) -> Lod | DynamicMesh:
             if not uses_levels or len(entry.levels) == 1:
                 return entry.levels[0]
             return Lod(entry.levels, entry.switches[: len(entry.levels) - 1])
@@ -125,8 +125,8 @@ class City:
             scene.add_many(drawable(entry), entry.transforms, material=PAINTED)
             for entry in (*self._props, self._car)
         )
-        foxes = _Entry(self._walkers.levels, _FOX_SWITCHES, np.empty((0, 4, 4)))
-        self.foxes = scene.add_many(drawable(foxes), foxes.transforms)
+        fox = self._walkers.model
+        self.foxes = scene.add_many(fox_lod(fox) if uses_levels else fox, np.empty((0, 4, 4)))
         self.animate(self.time)
 
 

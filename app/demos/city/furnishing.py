@@ -35,7 +35,8 @@ def furnish(blocks: Floats, random: np.random.Generator) -> Iterator[Placing]:
     trees = compose((0, 0, 0), turns, random.uniform(0.8, 1.15, (len(trees), 1))) @ trees
     yield from _shared_out([props.tree(leaves, random) for leaves in props.LEAVES], trees, random)
 
-    lamps = around(pavements, [-17.5, 0], line), around(_SQUARE, [-6.5, 6.5], 17.5)
+    # The square's first side, where the camera stands, has no lamps.
+    lamps = around(pavements, [-17.5, 0], line), around(_SQUARE, [-6.5, 6.5], 17.5)[2:]
     yield props.lamp(), np.concatenate(lamps)
     benches = some(around(pavements, [5.0], line, 180), 0.4), around(_SQUARE, [-10, 10], 18, 180)
     yield props.bench(), np.concatenate(benches)

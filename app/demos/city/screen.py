@@ -26,7 +26,7 @@ _OVERHEAD_METRES = 270.0
 
 class CityDemo(Demo):
     heading = "A city"
-    summary = "No two buildings are alike."
+    summary = "No two of its buildings are alike."
     loop_seconds = 12.0
     moment = 2.0
     mouse_keys = (("Arrows", "walk; the mouse orbits"),)
@@ -122,7 +122,7 @@ class CityDemo(Demo):
         widgets.row("Drawn", f"{stats.drawn:,}", survey.DRAWN)
         widgets.row("Occluded", f"{stats.occluded:,}", survey.OCCLUDED)
         widgets.row("Out of view", f"{stats.culled - stats.occluded:,}", survey.OUT_OF_VIEW)
-        widgets.row("Cast shadows", f"{stats.shadow_casters:,}")
+        widgets.row("Casters", f"{stats.shadow_casters:,}")
         widgets.row("Foxes", f"{self._foxes_drawn():,} of {len(self.city.foxes):,} drawn")
         culling.draw_row(stats)
         self._timings.rows()
@@ -187,19 +187,19 @@ class CityDemo(Demo):
         self._survey.update(camera, self._stats.visibility)
 
     def _caption(self, canvas: Canvas, rect: Rect) -> None:
+        stray = self.city.balloons.stray
         if not self.is_stale:
-            detail = "The big shadow is a balloon's, out of view. Its box has gone with it."
-            is_told = self.has_shadows and not self.is_aerial and self._balloon_casts_shadow()
-            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail * is_told)
+            detail = "A balloon out of view casts the big shadow. Try S."
+            is_true = self._balloon_casts_shadow() and not self._stats.visibility.is_visible(stray)
+            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail if is_true else "")
         elif self.has_shadows and not self._balloon_casts_shadow():
             detail = "The balloon's old box left the view, and took the shadow with it."
-            canvas.caption(rect, "Stale bounds: a shadow vanished", culling.CULLED, detail)
+            canvas.caption(rect, "Stale bounds: no shadow", culling.CULLED, detail)
         else:
             detail = "The balloon has drifted off. Its box is still at the mooring."
             canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail)
         if self.is_stale and self.shows_boxes:
-            box = self.city.balloons.stray.world_bounds()
-            self.views.main.tag(canvas, box.center, "old box", self.mode_color)
+            self.views.main.tag(canvas, stray.world_bounds().center, "old box", self.mode_color)
 
     def _draw_map(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         middle = self.orbit.eye * (1, 0, 1) + (0, 0, -0.27 * _MAP_METRES)

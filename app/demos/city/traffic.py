@@ -66,8 +66,8 @@ class Walkers:
         self._stroll_seconds = random.uniform(9, 14, count)
         self._head_start = random.random(count)
 
-        fox, *coarser = fox_levels()
-        self.levels = fox.in_place(), *coarser
+        fox = fox_levels()[0]
+        self.model = fox.in_place()
         self._speed = float(fox.root_motion("walk", 0, 1, loop=True)[2])
         pastimes = [fox.clip_index(name) for name in ("idle", "puff")]
         self._pastimes = random.choice(pastimes, count, p=(0.8, 0.2))
