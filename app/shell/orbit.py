@@ -1,12 +1,17 @@
 """A camera rig that orbits, pans and zooms about a target, for a subject of any scale."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from app.shell.screen import Drag
 from renderer import Camera
+
+if TYPE_CHECKING:  # It would load ImGui, which a camera does not need.
+    from app.shell.screen import Drag
 
 Vector = NDArray[np.float64]
 

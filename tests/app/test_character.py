@@ -4,10 +4,11 @@ import struct
 import numpy as np
 import pytest
 
+from app.demos.foxes import fox_levels
 from app.sample import sample_model_path
 
 # isort: split
-from app.assets.make_character import build_character
+from app.assets.make_character import build_files
 
 DTYPES = {5121: "u1", 5123: "<u2", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -21,7 +22,9 @@ class Glb:
         self.text = data[20 : 20 + length]
         self.document = json.loads(self.text)
         self.binary = data[28 + length :]
-        self.primitives = self.document["meshes"][0]["primitives"]
+        self.primitives = [
+            p for mesh in self.document.get("meshes", ()) for p in mesh["primitives"]
+        ]
 
     def view(self, index, component_type):
         view = self.document["bufferViews"][index]
@@ -63,11 +66,12 @@ def fox():
     return Glb(sample_model_path().read_bytes())
 
 
-def test_the_committed_file_is_what_the_script_makes(fox):
-    fresh = Glb(build_character())
-    assert fresh.layout() == fox.layout()
-    for index in range(len(fox.document["accessors"])):
-        np.testing.assert_allclose(fresh.array(index), fox.array(index), rtol=0, atol=1e-5)
+def test_the_committed_files_are_what_the_script_makes():
+    for name, contents in build_files().items():
+        fresh, kept = Glb(contents), Glb(sample_model_path().with_name(name).read_bytes())
+        assert fresh.layout() == kept.layout()
+        for index in range(len(kept.document["accessors"])):
+            np.testing.assert_allclose(fresh.array(index), kept.array(index), rtol=0, atol=1e-5)
 
 
 def test_it_is_small_and_stands_on_the_ground(fox):
@@ -109,3 +113,21 @@ def test_the_root_carries_the_dash_five_metres(fox):
 def test_puff_stacks_every_target(fox):
     weights = fox.tracks("puff")["fox", "weights"].reshape(-1, 3)
     assert weights.min(axis=1).max() > 0.95
+
+
+@pytest.mark.parametrize("weights", [(0, 0, 0), (1, 1, 1)])
+def test_each_level_has_under_half_the_triangles_and_much_the_same_shape(weights):
+    levels = fox_levels()
+    counts = [sum(part.primitive.mesh.indices.size for part in each.parts) for each in levels]
+    assert counts[0] > 2 * counts[1] > 4 * counts[2]
+    finest, middle, far = (each.pose().with_weights(weights).exact_bounds() for each in levels)
+    assert middle.overshoot(finest) < 0.04
+    assert far.overshoot(finest) < 0.1
+
+
+def test_a_planted_foot_stays_put_in_the_walk():
+    fox = fox_levels()[0]
+    for foot, start in (("foot.L", 0.0), ("foot.R", 0.4)):
+        poses = [fox.pose("walk", start + time) for time in np.linspace(0, 0.4, 9)]
+        assert np.ptp([pose.node_matrix(foot)[3, :3] for pose in poses], axis=0).max() < 0.005
+    assert fox.root_motion("walk", 0, 0.8)[2] == pytest.approx(0.8)

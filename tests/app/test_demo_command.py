@@ -10,9 +10,10 @@ from PIL import Image, ImageSequence
 
 from app.cli import main
 from app.demos import DEMOS
+from app.demos.comparison import Comparison
 from app.demos.quad import QuadDemo
 from tests.support.screens import quad_pixels, require_opengl
-from tests.support.xvfb import environment_without_display
+from tests.support.xvfb import REPOSITORY, environment_without_display
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="others always have a display")
 
@@ -81,6 +82,7 @@ def test_the_crowd_is_culled_and_instanced(report):
     assert 20 < fields["characters_drawn"] < 200
     assert 100 < fields["props_drawn"] < 5000
     assert fields["draw_calls"] < 10
+    assert fields["triangles"] < 1500 * fields["characters_drawn"]  # The finest fox has 3,372.
     assert fields["seconds"].keys() == {"bounds", "cull", "draw"}
 
 
@@ -91,6 +93,33 @@ def test_the_scripted_brush_outgrows_only_the_stale_box(report):
     assert 0 < live["vertices_in_last_edit"] < 100_000
     assert live["bounds"] == live["mesh_bounds"]
     assert live["bounds"]["max"][1] > fields["stale"]["bounds"]["max"][1] + 3
+
+
+@pytest.mark.slow
+def test_the_city_loses_a_shadow_under_stale_bounds_and_nothing_otherwise(report):
+    fields = report("city", "--compare", "--screenshot", "city.png")
+    stale, live = fields["stale"], fields["recomputed"]
+    assert (live["balloon_casts_shadow"], live["missing_pixels"]) == (True, 0)
+    assert not stale["balloon_casts_shadow"]
+    assert stale["missing_pixels"] > 5000
+    assert 9500 < live["objects"] < 10_500
+    assert sum(live["buildings"].values()) > 3000
+    assert live["occluded"] > live["drawn"] > live["characters_drawn"] > 10
+    assert Image.open("city.png").size == Comparison.size
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["quad", *(pytest.param(n, marks=pytest.mark.slow) for n in ("montage", "waves", "terrain"))],
+)
+def test_a_small_demo_never_waits_for_numba(name):
+    script = "import sys; from app.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "demo", name, "--json"]
+    env = environment_without_display() | {"CULLPROOF_KERNELS": "", "PYTHONPATH": str(REPOSITORY)}
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    modules = done.stdout.splitlines()[-1].split()
+    assert "moderngl" in modules
+    assert "numba" not in modules
 
 
 @pytest.mark.parametrize("name", ["loop.webp", "loop.gif"])

@@ -1,10 +1,13 @@
-"""The demos and the viewer, in real windows."""
+"""The demos, in real windows. Pictures are compared by what they show, wherever that is."""
 
 import numpy as np
 import pytest
 
+from app.demos.demo import Demo
 from tests.support.screens import fox_pixels, quad_pixels
 from tests.support.xvfb import virtual_display
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -13,8 +16,18 @@ def display():
         yield display
 
 
-def changed_pixels(first, second, box):
-    return (np.array(first.crop(box)) != np.array(second.crop(box))).any(axis=2).sum()
+def panel_and_view(picture):
+    return np.hsplit(np.array(picture, int), [Demo.panel_width])
+
+
+def changed_shares(first, second):
+    """The share of the panel's pixels that differ, and of the view's."""
+    pairs = zip(panel_and_view(first), panel_and_view(second), strict=True)
+    return [(one != other).any(axis=2).mean() for one, other in pairs]
+
+
+def middle_of_the_view(picture):
+    return (Demo.panel_width + picture.width) // 2, picture.height // 2
 
 
 def paused(window):
@@ -26,8 +39,9 @@ def paused(window):
 
 def test_s_makes_the_quad_vanish_and_return(display):
     def is_turned(picture):
-        is_quad = quad_pixels(picture)
-        return is_quad[200:400, 340].all() and not is_quad[200:400, 720:].any()
+        """The quad is cut by the view's left edge, and most of the view is empty."""
+        is_quad = quad_pixels(picture)[:, Demo.panel_width :]
+        return is_quad[:, 0].mean() > 0.25 > is_quad.mean()
 
     with display.launch("-m", "app", "demo", "--stale") as window:
         window.wait_for_title("stale bounds")
@@ -49,27 +63,50 @@ def test_s_makes_the_quad_vanish_and_return(display):
 
 
 def test_a_bad_index_is_shown_refused_while_the_mesh_stays(display):
-    card, view = (0, 80, 340, 190), (340, 0, 1280, 720)
     with display.launch("-m", "app", "demo") as window:
         window.wait_for_title("recomputed bounds")
         window.wait_for_picture(lambda picture: quad_pixels(picture).sum() > 20_000)
         before = paused(window)
         window.press("i")
-        after = window.wait_for_picture(lambda now: changed_pixels(before, now, card) > 5000)
+        after = window.wait_for_picture(lambda now: changed_shares(before, now)[0] > 0.02)
     assert quad_pixels(after).any()
-    assert changed_pixels(before, after, view) == 0
+    assert changed_shares(before, after)[1] == 0
 
 
 def test_the_mouse_sculpts_the_terrain(display):
-    # Clear of the scripted ridge, and of the ring that follows the cursor once the drag is over.
-    patch = (480, 520, 560, 600)
     with display.launch("-m", "app", "demo", "terrain") as window:
         window.press("b")
         before, title = paused(window), window.title
-        window.drag((520, 560), (530, 560))
-        window.move(100, 700)
+        x, y = middle_of_the_view(before)
+        window.drag((x, y), (x + 10, y))
+        window.move(Demo.panel_width // 2, y)  # so that the brush's ring is not drawn
         window.wait_for(lambda: window.title != title, "a new revision")
-        window.wait_for_picture(lambda now: changed_pixels(before, now, patch) > 3000)
+        window.wait_for_picture(lambda now: changed_shares(before, now)[1] > 0.015)
+
+
+def test_the_city_answers_each_of_its_keys(display):
+    def after(key, title):
+        window.press(key)
+        window.wait_for(lambda: title in window.title, f"{title!r} in the title")
+        return window.screenshot()
+
+    with display.launch("-m", "app", "demo", "city") as window:
+        paused(window)
+        window.press("b")
+        start = after("o", "no occlusion")
+        unshadowed = after("h", "no shadows")
+        finest = after("l", "no levels of detail")
+        darkening = panel_and_view(unshadowed)[1] - panel_and_view(start)[1]
+        assert (darkening.min(axis=2) > 20).mean() > 0.03
+        assert 0.005 < changed_shares(unshadowed, finest)[1] < 0.2
+        window.press("l", "h", "o")
+        for key in ("Left", "v", "m"):
+            before = window.screenshot()
+            window.press(key)
+            window.wait_for_picture(lambda now, then=before: changed_shares(then, now)[1] > 0.4)
+        window.press("Escape")
+        assert window.wait_for_exit() == 0
+        assert "Traceback" not in window.output
 
 
 def test_the_viewer_loses_a_dashing_fox_with_rest_bounds_and_its_panel_mends_that(display):

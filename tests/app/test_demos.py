@@ -3,12 +3,14 @@ import pytest
 
 from app.demos.crowd import CrowdDemo
 from app.demos.land import SIDE, Land
+from app.demos.land_tiles import LandTiles
 from app.demos.quad import QUAD, TRIANGLE, QuadDemo
+from app.demos.shapes import sheet
 from app.demos.terrain import TerrainDemo
 from app.demos.waves import WavesDemo
 from app.shell.offscreen import run_offscreen
 from app.shell.screen import Drag
-from renderer import Fixed, Live
+from renderer import Camera, Fixed, Live
 from tests.support.screens import require_opengl
 
 SMALL = (560, 300)
@@ -86,6 +88,17 @@ def test_waves_that_declare_too_little_are_flattened_but_never_lost():
     assert fields["missing_pixels"] == 0
 
 
+def test_stale_waves_are_lost_by_their_bounds_source_and_not_hidden():
+    with run_offscreen(WavesDemo, SMALL) as run:
+        demo = run.screen
+        demo.advance(demo.moment)
+        demo.on_key("s")
+        assert report(run)["missing_pixels"] > 500
+        seas = [handle for handle in demo.scene if handle.displacement]
+        assert {sea.bounds_source for sea in seas} == {Fixed(ignore_displacement=True)}
+        assert not any(tile.hidden for sea in seas for tile in sea)
+
+
 def test_no_fox_jumps_between_dashes_or_at_the_end_of_the_loop():
     with run_offscreen(CrowdDemo, SMALL) as run:
         demo, roots = run.screen, []
@@ -104,6 +117,40 @@ def test_the_lands_box_grows_with_a_mound_and_shrinks_back_exactly():
     assert land.mesh.active.bounds.max[1] == land.mesh.active.vertices[:, 1].max() > 20
     land.reset()
     assert land.mesh.active.bounds == first
+
+
+def test_the_tiles_index_every_triangle_of_a_sheet_once():
+    vertices, expected = sheet(54, 1.0)
+    triangles = LandTiles(vertices.reshape(55, 55, 3)).triangles(np.arange(4))
+    assert sorted(triangles.tolist()) == sorted(expected.tolist())
+
+
+@pytest.mark.parametrize("row", [0, 26, 27, 28, 54])
+@pytest.mark.parametrize("column", [0, 27, 40])
+def test_a_raised_vertex_brings_every_tile_that_uses_it_into_view(row, column):
+    rows = sheet(54, 54.0)[0].reshape(55, 55, 3)
+    tiles = LandTiles(rows)
+    over_the_land = Camera.orthographic((27, 20, 100), (27, 20, 0), 10, aspect=10)
+    assert len(tiles.in_view(over_the_land)) == 0
+    rows[row, column, 1] = 20
+    tiles.measure(row, row + 1)
+    users = [tile for tile in range(4) if row * 55 + column in tiles.triangles([tile])]
+    assert tiles.in_view(over_the_land).tolist() == users
+
+
+def test_the_land_indexes_few_triangles_but_all_that_the_camera_sees():
+    land = Land()
+    for eye in ((60, 30, 150), (150, 12, 40)):
+        camera = Camera.perspective(eye, (100, 0, 100), 30)
+        land.lift((30, 30), 7, 50)
+        land.index_for(camera)
+        mesh = land.mesh.active
+        clip = np.c_[mesh.vertices, np.ones(mesh.vertex_count)] @ camera.view_projection
+        is_seen = (np.abs(clip[:, :3]) <= clip[:, 3:]).all(axis=1)
+        is_indexed = np.bincount(mesh.indices.ravel(), minlength=mesh.vertex_count) > 0
+        assert is_seen.any()
+        assert is_indexed[is_seen].all()
+        assert is_indexed.mean() < 0.6
 
 
 def test_the_brush_lands_under_the_cursor_and_shift_digs():

@@ -10,7 +10,7 @@ from renderer import Scene
 _SCALE = 4.2
 _MOORING = (20.5, 0, -6)
 #: Behind the street camera, where its shadow falls across the square.
-_DRIFTED_TO = (-13, 15, 26.5)
+_DRIFTED_TO = (-13, 15, 25.5)
 #: As a quaternion: tipped on its back, so that its shadow reads as a fox from the street.
 _TIPPED = -0.533, 0.11, 0.07, 0.836
 _OVER_THE_ROOFS = (-84, 46, -150), (26, 36, -115)
@@ -31,6 +31,6 @@ class Balloons:
 
     def animate(self, time: float) -> None:
         rocking = _FULLY_PUFFED + 0.4 * np.sin(time * np.pi / 3 + np.arange(3))
-        pose = self._model.pose("puff", rocking[0])
+        pose = self._model.pose("puff", rocking[0]).with_weights({"tail": 0})
         self.stray.pose = pose.with_joint("root", translation=self._drift, rotation=_TIPPED)
         self._others.set_pose("puff", rocking[1:])

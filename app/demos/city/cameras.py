@@ -4,6 +4,7 @@ import numpy as np
 
 from app.demos.city import sky
 from app.shell.orbit import Orbit
+from meshcore.arrays import Floats
 from renderer import Camera
 
 FAR_PLANE = 3 * sky.RADIUS
@@ -25,3 +26,16 @@ def camera_of(orbit: Orbit, aspect: float) -> Camera:
     lift = np.array([0, max(_LOWEST_EYE - orbit.eye[1], 0), 0])
     eye, near = orbit.eye + lift, orbit.distance / 50
     return Camera.perspective(eye, orbit.target + lift, orbit.fov, aspect, near, FAR_PLANE)
+
+
+def heading(orbit: Orbit) -> Floats:
+    """The level direction in which it looks."""
+    yaw = np.radians(orbit.yaw)
+    return -np.array([np.sin(yaw), 0, np.cos(yaw)])
+
+
+def turn_on_the_spot(orbit: Orbit, degrees: float) -> None:
+    """To the left, about the eye."""
+    eye = orbit.eye
+    orbit.yaw += degrees
+    orbit.move(eye - orbit.eye)

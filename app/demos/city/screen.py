@@ -13,20 +13,25 @@ from app.demos.timings import Timings
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
 from app.shell.orbit import Orbit
+from app.shell.screen import Drag
 from app.ui import culling, theme, widgets
-from meshcore.arrays import Floats
 from renderer import Camera, FrameStats, Overlay, Sun
 
 _PAN_DEGREES = 11.0
-_STEP_METRES, _TURN_DEGREES = 1.5, 4.0
+_STEP_SHARE = 0.05  # of the orbit's radius, so that a step is longer from the air
+_TURN_DEGREES = 4.0
 _ARROWS = {"up": (1, 0), "down": (-1, 0), "left": (0, 1), "right": (0, -1)}
 _MAP_METRES = 620.0
 _OVERHEAD_METRES = 270.0
 
 
 class CityDemo(Demo):
+    """The camera pans until the user takes it over, and again after R or V."""
+
     heading = "A city"
-    summary = "No two of its buildings are alike."
+    summary = (
+        "No two buildings are alike. S gives a drifting balloon a stale box, and its shadow pops."
+    )
     loop_seconds = 12.0
     moment = 2.0
     mouse_keys = (("Arrows", "walk; the mouse orbits"),)
@@ -41,7 +46,7 @@ class CityDemo(Demo):
         self.is_aerial = self.shows_survey = False
         self._survey = survey.Survey(self.city)
         self._timings = Timings()
-        self._pan = 0.0
+        self._pan, self._is_scripted = 0.0, True
 
     @property
     def title(self) -> str:
@@ -67,8 +72,10 @@ class CityDemo(Demo):
         super().advance(seconds)
 
     def animate(self) -> None:
+        if not self._is_scripted:
+            return
         pan = _PAN_DEGREES * np.sin(2 * np.pi * self.time / self.loop_seconds)
-        _turn_on_the_spot(self.orbit, pan - self._pan)
+        cameras.turn_on_the_spot(self.orbit, pan - self._pan)
         self._pan = pan
 
     def restart(self) -> None:
@@ -94,13 +101,17 @@ class CityDemo(Demo):
             case "m":
                 self.shows_survey = not self.shows_survey
             case _ if key in _ARROWS:
-                steps, turns = _ARROWS[key]
-                self.orbit.move(
-                    steps * _STEP_METRES * _heading(self.orbit) * (1 + 7 * self.is_aerial)
-                )
-                _turn_on_the_spot(self.orbit, turns * _TURN_DEGREES)
+                self._walk(*_ARROWS[key])
             case _:
                 super().on_key(key)
+
+    def on_drag(self, drag: Drag) -> None:
+        self._is_scripted = False
+        super().on_drag(drag)
+
+    def on_scroll(self, steps: float) -> None:
+        self._is_scripted = False
+        super().on_scroll(steps)
 
     def draw(self, canvas: Canvas) -> None:
         area, inset = canvas.area, canvas.area.inset(0.34 if self.shows_survey else 0.27)
@@ -117,7 +128,7 @@ class CityDemo(Demo):
             self._draw_map(canvas, inset, camera)
 
     def details(self) -> None:
-        stats = self._stats
+        stats = self.stats
         widgets.section(f"{len(self.scene):,} objects")
         widgets.row("Drawn", f"{stats.drawn:,}", survey.DRAWN)
         widgets.row("Occluded", f"{stats.occluded:,}", survey.OCCLUDED)
@@ -128,7 +139,7 @@ class CityDemo(Demo):
         self._timings.rows()
 
     def report(self) -> dict[str, object]:
-        stats, view = self._stats, self._view
+        stats, view = self.stats, self._view
         return {
             "objects": len(self.scene),
             "drawn": stats.drawn,
@@ -152,9 +163,14 @@ class CityDemo(Demo):
             "anti-aliasing": self.is_antialiased,
         }
 
+    def _walk(self, steps: int, turns: int) -> None:
+        self._is_scripted = False
+        self.orbit.move(steps * _STEP_SHARE * self.orbit.distance * cameras.heading(self.orbit))
+        cameras.turn_on_the_spot(self.orbit, turns * _TURN_DEGREES)
+
     def _return_camera(self) -> None:
         self.orbit = cameras.aerial_orbit() if self.is_aerial else cameras.street_orbit()
-        self._pan = 0.0
+        self._pan, self._is_scripted = 0.0, True
 
     def _sun(self) -> Sun:
         """Shadows reach further as the camera backs away."""
@@ -170,36 +186,36 @@ class CityDemo(Demo):
         return overlay
 
     def _foxes_drawn(self) -> int:
-        return len(self._stats.visibility.visible_indices(self.city.foxes))
+        return len(self.stats.visibility.visible_indices(self.city.foxes))
 
     def _balloon_casts_shadow(self) -> bool:
-        return bool(self._stats.visibility.explain(self.city.balloons.stray).casts_into_view)
+        return bool(self.stats.visibility.explain(self.city.balloons.stray).casts_into_view)
 
     def _draw_city(self, canvas: Canvas, view: views.View, rect: Rect, camera: Camera) -> None:
         start = perf_counter()
         overlay = self._overlay()  # Asking for a box poses and bounds everything, before the draw.
         early_seconds = perf_counter() - start
         self._view = view
-        self._stats: FrameStats = view.draw(
+        self.stats: FrameStats = view.draw(
             canvas, rect, self.scene, camera, overlay, occlusion=self.has_occlusion
         )
-        self._timings.add(self._stats, early_seconds)
-        self._survey.update(camera, self._stats.visibility)
+        self._timings.add(self.stats, early_seconds)
+        self._survey.update(camera, self.stats.visibility)
 
     def _caption(self, canvas: Canvas, rect: Rect) -> None:
-        stray = self.city.balloons.stray
-        if not self.is_stale:
-            detail = "A balloon out of view casts the big shadow. Try S."
-            is_true = self._balloon_casts_shadow() and not self._stats.visibility.is_visible(stray)
-            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail if is_true else "")
-        elif self.has_shadows and not self._balloon_casts_shadow():
+        words, color, detail = self.mode.capitalize(), self.mode_color, ""
+        faces_the_shadow = self.has_shadows and self._is_scripted and not self.is_aerial
+        if self.is_stale and faces_the_shadow and not self._balloon_casts_shadow():
+            words, color = "Stale bounds: the shadow vanished", culling.CULLED
             detail = "The balloon's old box left the view, and took the shadow with it."
-            canvas.caption(rect, "Stale bounds: no shadow", culling.CULLED, detail)
-        else:
-            detail = "The balloon has drifted off. Its box is still at the mooring."
-            canvas.caption(rect, self.mode.capitalize(), self.mode_color, detail)
+        elif self.is_stale:
+            detail = "A balloon has drifted off. Its box is still at the mooring."
+        elif faces_the_shadow:
+            detail = "A balloon out of view casts the big shadow."
+        canvas.caption(rect, words, color, detail)
         if self.is_stale and self.shows_boxes:
-            self.views.main.tag(canvas, stray.world_bounds().center, "old box", self.mode_color)
+            box = self.city.balloons.stray.world_bounds()
+            self.views.main.tag(canvas, box.center, "old box", self.mode_color)
 
     def _draw_map(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         middle = self.orbit.eye * (1, 0, 1) + (0, 0, -0.27 * _MAP_METRES)
@@ -209,7 +225,7 @@ class CityDemo(Demo):
 
     def _draw_from_above(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         """Only what `camera` kept is drawn, with outlines where the other buildings are."""
-        target = self.orbit.eye * (1, 0, 1) + 0.27 * _OVERHEAD_METRES * _heading(self.orbit)
+        target = self.orbit.eye * (1, 0, 1) + 0.27 * _OVERHEAD_METRES * cameras.heading(self.orbit)
         onlooker = Orbit(target, _OVERHEAD_METRES + self.orbit.distance, self.orbit.yaw + 14, 40)
         overlay = self._overlay()
         self._survey.outline_culled(overlay)
@@ -222,15 +238,3 @@ class CityDemo(Demo):
         view.tag(canvas, camera.eye, "camera", culling.FRUSTUM)
         detail = "Blue buildings were occluded, and grey ones out of view."
         canvas.caption(rect, "All that the camera draws", theme.TEXT, detail)
-
-
-def _heading(orbit: Orbit) -> Floats:
-    """The level direction in which it looks."""
-    yaw = np.radians(orbit.yaw)
-    return -np.array([np.sin(yaw), 0, np.cos(yaw)])
-
-
-def _turn_on_the_spot(orbit: Orbit, degrees: float) -> None:
-    eye = orbit.eye
-    orbit.yaw += degrees
-    orbit.move(eye - orbit.eye)
