@@ -160,6 +160,7 @@ def test_a_picture_that_cannot_go_here_goes_in_a_temporary_folder(capsys, monkey
 @linux_only
 def test_with_no_opengl_it_says_what_to_install():
     env = environment_without_display() | {"__EGL_VENDOR_LIBRARY_FILENAMES": "no-driver.json"}
+    env["GLCONTEXT_LINUX_LIBX11"] = "no-library.so"  # or the fallback would try display :0
     command = [sys.executable, "-m", "app", "demo"]
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

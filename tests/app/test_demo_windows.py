@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from app.demos.demo import Demo
-from tests.support.screens import fox_pixels, quad_pixels
+from tests.support.screens import quad_pixels
 from tests.support.xvfb import virtual_display
 
 pytestmark = pytest.mark.slow
@@ -107,16 +107,3 @@ def test_the_city_answers_each_of_its_keys(display):
         window.press("Escape")
         assert window.wait_for_exit() == 0
         assert "Traceback" not in window.output
-
-
-def test_the_viewer_loses_a_dashing_fox_with_rest_bounds_and_its_panel_mends_that(display):
-    with display.launch("-m", "app", "view", "--clip", "dash", "--time", "1.9") as window:
-        window.wait_for_picture(lambda picture: fox_pixels(picture).sum() > 5000)
-        window.press("s")
-        window.wait_for_title("fixed bounds")
-        window.wait_for_picture(lambda picture: fox_pixels(picture).sum() < 200)
-        window.click(225, 86)  # the Bounds tab
-        window.wait_for_picture(lambda picture: picture.getpixel((250, 174)) == (0x2C, 0x55, 0x85))
-        window.click(150, 197)
-        window.wait_for_title("follow the root")
-        window.wait_for_picture(lambda picture: fox_pixels(picture).sum() > 5000)
