@@ -16,6 +16,9 @@ Bools = NDArray[np.bool_]
 #: A cap on lengths and matrix entries that keeps the cull, and float32 copies, from overflowing.
 LARGEST = 1e30
 
+#: `array.setflags(write=False)` spends three quarters of its time parsing the keyword.
+set_writeable: Any = np.ndarray.setflags
+
 _CACHE_LINE = 64
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
@@ -23,8 +26,8 @@ _Scalar = TypeVar("_Scalar", bound=np.generic)
 def frozen(array: NDArray[_Scalar]) -> NDArray[_Scalar]:
     """A view of an array we own that cannot be written, nor made writable again."""
     if isinstance(array.base, np.ndarray):
-        array.base.setflags(write=False)
-    array.setflags(write=False)
+        set_writeable(array.base, False)
+    set_writeable(array, False)
     return array.view()
 
 

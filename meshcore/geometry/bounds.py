@@ -153,3 +153,8 @@ def bounds_from_corners(corners: Floats) -> Bounds:
     box = object.__new__(Bounds)
     box._corners = corners
     return box
+
+
+def corners_of(box: Bounds) -> Floats:
+    """The read-only (2, 3) minimum and maximum, not copied."""
+    return box._corners

@@ -1,5 +1,7 @@
 """Affine transforms: (4, 4), row vectors, translation in row 3."""
 
+import math
+import struct
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ IDENTITY = frozen(np.eye(4))
 # Inverting or multiplying float32 matrices leaves about this much noise in the last column.
 _LAST_COLUMN_TOLERANCE = 1e-6
 _BLOCK = 4096
+_unpack_matrix = struct.Struct("16d").unpack
 
 
 def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
@@ -21,9 +24,16 @@ def checked_transform(matrix: ArrayLike, name: str = "transform") -> Floats:
     array = np.array(as_numbers(matrix, name), np.float64)
     if array.shape != (4, 4):
         raise ValueError(f"{name} must have shape (4, 4), not {array.shape}")
-    _require_affine(array, name)
-    array[:, 3] = IDENTITY[3]
+    if not is_plainly_affine(array.tobytes()):
+        _require_affine(array, name)
+        array[:, 3] = IDENTITY[3]
     return array
+
+
+def is_plainly_affine(matrix: bytes) -> bool:
+    """A quick test of 16 float64 entries, which the usual matrix passes and no bad one does."""
+    entries = _unpack_matrix(matrix)
+    return entries[3::4] == (0.0, 0.0, 0.0, 1.0) and math.hypot(*entries) <= LARGEST
 
 
 def checked_transforms(matrices: ArrayLike, name: str = "transforms") -> NDArray[Any]:

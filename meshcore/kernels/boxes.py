@@ -6,12 +6,15 @@ of slot numbers in any order. A table's arrays are C-contiguous float64.
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from meshcore.arrays import LARGEST, Floats, Ints
 from meshcore.kernels.forms import kernels
 
 Slots = Ints | slice
+
+_TO_SHALLOWEST_CORNER = np.tile([1.0, 1.0, 1.0, -1.0, -1.0, -1.0, 1.0], (6, 1))
 
 
 def are_affine(matrices: NDArray[Any], tolerance: float = 1e-6) -> bool:
@@ -38,3 +41,26 @@ def cull_boxes(weights: Floats, boxes: Floats, slots: Slots) -> Ints:
     """
     kept: Ints = kernels("boxes").cull_boxes(weights, boxes, slots)
     return kept
+
+
+def enclosed_boxes(weights: Floats, boxes: Floats, slots: Slots) -> Ints:
+    """As `cull_boxes`, but only those that lie wholly inside every plane."""
+    return cull_boxes(weights * _TO_SHALLOWEST_CORNER, boxes, slots)
+
+
+def squared_gaps(boxes: Floats, slots: Ints, point: Floats) -> Floats:
+    """(N,): the squared distance from `point` to the nearest point of each of `boxes[:6, slots]`.
+
+    Here and in `squared_ranges`, both forms and any number of slots agree to the last bit.
+    """
+    squares: Floats = kernels("boxes").squared_gaps(boxes, slots, point)
+    return squares
+
+
+def squared_ranges(boxes: Floats, slots: Ints, point: Floats) -> Floats:
+    """(N,): the square of each box's centre's distance from `point`, over its half diagonal.
+
+    It is infinite for a box of no size.
+    """
+    squares: Floats = kernels("boxes").squared_ranges(boxes, slots, point)
+    return squares

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from meshcore.kernels.rig_tables import BOXES, MATRICES, NOTHING, STATE, Request
 
 __all__ = ["Batch", "Poser", "blend_into", "morphed_boxes"]
 
+_LARGEST_SMALL_BATCH = 8
 _NO_CLIPS, _NO_TIMES, _NO_LAYERS = np.empty(0, np.intp), np.empty(0), np.empty((0, 4, 0))
 
 
@@ -105,11 +107,23 @@ class Poser:
         return self._start(Request(count, own, _NO_CLIPS, _NO_TIMES, stacked, pinned))
 
     def _start(self, request: Request) -> Batch:
+        if request.size > _LARGEST_SMALL_BATCH:
+            _keep_freed_memory()
         form = kernels("rigs")
         layout = self._layouts.get(form)
         if layout is None:
             layout = self._layouts[form] = form.Layout(self._tables)
         return Batch(layout, request)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing a crowd's arrays back to the system after every frame.
+
+    Faulting them in again takes several times as long as posing. glibc keeps up to twice the
+    largest block that it has seen freed (M_MMAP_THRESHOLD in `man mallopt`), so free a large one.
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 def _stacked(layers: Sequence[Sequence[ArrayLike]], count: int) -> Floats:

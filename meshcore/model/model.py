@@ -35,6 +35,8 @@ REST = -1
 
 ClipKey = int | str | Clip | None
 
+_NUMBERS = int, float, np.number
+
 
 class Model(Sealed):
     """An immutable scene of parts on animated nodes, as `load_model` returns it.
@@ -223,6 +225,8 @@ class Model(Sealed):
 
     def clip_index(self, clip: ClipKey) -> int:
         """The index of a clip given by index, name or itself. None, the rest pose, gives -1."""
+        if type(clip) is int and 0 <= clip < len(self.clips):  # as a game passes it every frame
+            return clip
         if clip is None:
             return REST
         if isinstance(clip, Clip) and clip in self.clips:
@@ -238,7 +242,7 @@ class Model(Sealed):
         return self._index("part", part, self.parts)
 
     def _index(self, kind: str, key: Any, items: Sequence[Any]) -> int:
-        is_number = isinstance(key, int | float | np.number) and not isinstance(key, bool)
+        is_number = isinstance(key, _NUMBERS) and not isinstance(key, bool)
         if is_number and 0 <= key < len(items) and key == int(key):
             return int(key)
         names = [item.name for item in items]

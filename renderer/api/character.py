@@ -12,8 +12,9 @@ from meshcore.animation.blending import WHOLE_BODY
 from meshcore.arrays import Floats, Ints
 from meshcore.model.model import ClipKey
 from renderer.api.settings import Settings
-from renderer.scene.styles import Style
-from renderer.scene.table import MAX_LAYERS, Restyling
+from renderer.scene.style_facts import Style
+from renderer.scene.table import Restyling
+from renderer.scene.table_columns import MAX_LAYERS
 
 ClipKeys = ClipKey | Sequence[ClipKey] | Ints
 NodeKeys = int | str | None | Sequence[int | str | None] | Ints

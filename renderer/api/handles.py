@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 import operator
-import struct
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from meshcore import Bounds, Pose
-from meshcore.arrays import LARGEST, Floats, Ints, frozen
+from meshcore.arrays import Floats, Ints, frozen
 from meshcore.geometry import boxes
-from meshcore.geometry.transforms import checked_transform, checked_transforms
+from meshcore.geometry.transforms import checked_transform, checked_transforms, is_plainly_affine
 from meshcore.model.model import REST, ClipKey
 from renderer.api.character import Character, ClipKeys
 from renderer.api.leaders import following, leaders_of_new_instances, orphaning
@@ -24,12 +23,12 @@ from renderer.frame.poses import layers_of
 from renderer.frame.prepare import prepare
 from renderer.scene.measures import NO_SINGLE_CLIP
 from renderer.scene.sources import LIVE, BoundsSource, Following, Leader
-from renderer.scene.table import NO_SLOT, Restyling
+from renderer.scene.table import Restyling
+from renderer.scene.table_columns import NO_SLOT
 from renderer.storage.columns import as_matrices
 from renderer.storage.slots import Selection
 
 _FLOAT64 = np.dtype(np.float64)
-_unpack_matrix = struct.Struct("16d").unpack
 
 
 class Handle(Character):
@@ -83,14 +82,17 @@ class Thing(Handle):
     @transform.setter
     def transform(self, matrix: ArrayLike) -> None:
         # Games set thousands of these a frame, so the usual case is checked without NumPy.
-        table, slot, data = self._table, self._own_slot, None
+        table, slot = self._table, self._own_slot
         if table.born.values.item(slot) != self._born:
             raise ValueError(REMOVED)
-        if type(matrix) is np.ndarray and matrix.dtype is _FLOAT64 and matrix.shape == (4, 4):
-            entries = _unpack_matrix(data := matrix.tobytes())
-            if entries[3::4] != (0.0, 0.0, 0.0, 1.0) or not math.hypot(*entries) <= LARGEST:
-                data = None
-        table.queue_transform(slot, data or checked_transform(matrix).tobytes())
+        if not (
+            type(matrix) is np.ndarray
+            and matrix.dtype is _FLOAT64
+            and matrix.shape == (4, 4)
+            and is_plainly_affine(data := matrix.tobytes())
+        ):
+            data = checked_transform(matrix).tobytes()
+        table.queue_transform(slot, data)
 
     def set_pose(self, clip: ClipKey, time: float = 0.0, *, loop: bool = False) -> None:
         """Show a moment of a clip, as `Model.pose` does, and drop any layers."""

@@ -7,7 +7,8 @@ from renderer.api.rows import Rows
 from renderer.api.state import SceneState
 from renderer.frame.prepare import prepare
 from renderer.scene.sources import LIVE, Following, Leader
-from renderer.scene.table import NO_SLOT, Restyling, Table
+from renderer.scene.table import Restyling, Table
+from renderer.scene.table_columns import NO_SLOT
 from renderer.storage.columns import as_matrices
 from renderer.storage.slots import grouped
 

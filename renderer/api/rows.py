@@ -12,7 +12,7 @@ from meshcore import Model
 from meshcore.arrays import Floats, Ints, as_numbers
 from renderer.api.state import SceneState
 from renderer.scene.sources import BoundsSource
-from renderer.scene.styles import Style
+from renderer.scene.style_facts import Style
 from renderer.scene.table import Restyling
 from renderer.storage.columns import Column
 from renderer.storage.slots import Selection, as_array, grouped
@@ -72,7 +72,7 @@ class Rows:
 
     @property
     def _model(self) -> Model:
-        if (model := self._style.bounding.asset.model) is None:
+        if (model := self._table.style_of(self._slot).bounding.asset.model) is None:
             raise ValueError("this object is a plain mesh: only models have joints and poses")
         return model
 

@@ -26,8 +26,8 @@ from renderer.lights import Sun
 from renderer.scene.appearance import Appearance
 from renderer.scene.assets import Drawable
 from renderer.scene.sources import LIVE
-from renderer.scene.styles import Style
-from renderer.scene.table import NO_SLOT
+from renderer.scene.style_facts import Style
+from renderer.scene.table_columns import NO_SLOT
 
 
 class Scene:

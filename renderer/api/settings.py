@@ -12,7 +12,8 @@ from meshcore.arrays import LARGEST, Floats, finite_number, frozen, per_axis_len
 from renderer.api.rows import Rows
 from renderer.scene.appearance import Displacement, Shading
 from renderer.scene.assets import Drawable
-from renderer.scene.table import MOVED, NO_SLOT, SETTINGS
+from renderer.scene.table import MOVED, SETTINGS
+from renderer.scene.table_columns import NO_SLOT
 
 
 class Settings(Rows):

@@ -4,6 +4,7 @@ import numpy as np
 
 from meshcore.arrays import Bools, Floats, Ints
 from meshcore.geometry.frustum import PLANE_NAMES
+from meshcore.kernels.boxes import enclosed_boxes
 from renderer.culling.verdicts import Rejection, Verdict, part_keys
 from renderer.culling.view import View
 from renderer.frame.boxes import part_boxes
@@ -45,31 +46,32 @@ class FrustumTest:
 class PartTest:
     """An object that is wholly in view needs no more tests, so only the rest are taken apart."""
 
+    #: Ascending `part_keys` of the parts that are out of view.
+    lost_parts = NO_SLOTS
+    _keys = NO_SLOTS  # of the parts tested, ascending
+    _depths: Floats = np.empty((6, 0))
+    _is_hidden: Bools = np.empty(0, bool)
+
     def __init__(self, frame: Frame, view: View) -> None:
         self._frame, self._view = frame, view
-        self._keys = NO_SLOTS  # of the parts tested, ascending
-        self._depths: Floats = np.empty((6, 0))
-        self._is_hidden: Bools = np.empty(0, bool)
-        #: Ascending `part_keys` of the parts that are out of view.
-        self.lost_parts = NO_SLOTS
 
     def keep(self, slots: Ints) -> Ints:
         frame, styles = self._frame, self._frame.table.styles
-        candidates = styles.culls_parts[frame.table.style[slots]].nonzero()[0]
-        crossing = candidates[~self._view.frustum().encloses(frame.boxes(slots[candidates]))]
-        if len(crossing) == 0:
+        candidates = slots[styles.culls_parts[frame.table.style[slots]]]
+        inside = enclosed_boxes(self._view.frustum().weights, frame.world.index.rows, candidates)
+        if len(inside) == len(candidates):
             return slots
-        crossing = crossing[slots[crossing].argsort()]
-        owners, numbers, rows, boxes = part_boxes(frame.world, slots[crossing])
-        self._keys = part_keys(slots[crossing][owners], numbers)
+        crossing = np.sort(candidates[np.isin(candidates, inside, invert=True, kind="table")])
+        owners, numbers, rows, boxes = part_boxes(frame.world, crossing)
+        self._keys = part_keys(crossing[owners], numbers)
         self._depths = _depths(self._view, boxes, styles.pieces.pixel_radius[rows])
         self._is_hidden = styles.pieces.is_hidden[rows]
         is_in_view = self._depths.min(axis=0) >= 0
         self.lost_parts = self._keys[~is_in_view]
-        is_kept = np.ones(len(slots), bool)
-        is_kept[crossing] = False
-        is_kept[crossing[owners[is_in_view & ~self._is_hidden]]] = True
-        return slots[is_kept]
+        has_no_part_in_view = np.ones(len(crossing), bool)
+        has_no_part_in_view[owners[is_in_view & ~self._is_hidden]] = False
+        lost = crossing[has_no_part_in_view]
+        return slots[np.isin(slots, lost, invert=True, kind="table")] if len(lost) else slots
 
     def rejection(self, slot: int, tested: Tested, part: int | None) -> Rejection | None:
         own = slice(*self._keys.searchsorted((slot << 32, slot + 1 << 32)))

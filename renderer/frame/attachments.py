@@ -6,7 +6,8 @@ from meshcore.arrays import Floats, Ints
 from renderer.frame.boxes import object_boxes
 from renderer.frame.world import Hiding, World
 from renderer.scene.sources import Following
-from renderer.scene.table import MOVED, NO_SLOT, POSED, SETTINGS, Table
+from renderer.scene.table import MOVED, POSED, SETTINGS, Table
+from renderer.scene.table_columns import NO_SLOT
 from renderer.storage.columns import chained
 from renderer.storage.slots import grouped
 

@@ -7,8 +7,9 @@ from meshcore.geometry import boxes
 from meshcore.kernels.boxes import transform_boxes
 from renderer.frame.poses import PosedObjects, batch_size
 from renderer.frame.world import World
-from renderer.scene.table import NO_SLOT, Table
-from renderer.storage.slots import as_array, as_run, blocks, grouped
+from renderer.scene.table import Table
+from renderer.scene.table_columns import NO_SLOT
+from renderer.storage.slots import as_run, blocks, grouped
 
 _BLOCK = 12_288  # objects per step, so that their boxes stay in cache
 
@@ -16,37 +17,35 @@ _BLOCK = 12_288  # objects per step, so that their boxes stay in cache
 def measure_poses(world: World, slots: Ints) -> None:
     """Pose these objects of models, if their sources need it, and keep each one's box."""
     table, poses = world.table, world.poses
-    groups = [
-        (table.style_of(members.item(0)).bounding, members)
-        for _, members in grouped(slots, table.styles.bounding_serial[table.style[slots]])
-    ]
-    for bounding, _ in groups:
-        poses.forget(bounding.asset)
+    groups = []
+    for _, members in grouped(slots, table.styles.bounding_serial[table.style[slots]]):
+        bounding = table.style_of(members.item(0)).bounding
+        poses.forget(bounding.asset)  # all first, since posing a follower poses its leader too
+        groups.append((bounding, members))
     for bounding, members in groups:
-        asset, size = bounding.asset, batch_size(bounding.asset)
-        for block in blocks(members, size):
+        asset = bounding.asset
+        for block in blocks(members, batch_size(asset)):
             box = bounding.measure.whole(PosedObjects(table, poses, asset, block))
             if asset.meshes:
                 box = _with_meshes(box, table.styles.box[table.style.values.item(block.item(0))])
-            world.own_box[block] = box.T
-            if len(members) > size:
+            world.own_box[as_run(block)] = box.T
+            if block is not members:
                 poses.forget_if_large(asset)
 
 
 def object_boxes(world: World, slots: slice | Ints) -> Floats:
     """(6, N or 1): the finished boxes in object space."""
     table, styles = world.table, world.table.styles
-    style_ids = table.style[slots]
-    is_shared = len(style_ids) == 1 or style_ids.min() == style_ids.max()
-    if is_shared:
-        style_id, style_ids = style_ids.item(0), style_ids[:1]
+    style_ids = table.style_ids(slots)
+    if len(style_ids) == 1:
+        style_id = style_ids.item()
         is_own = styles.is_posed[style_id] or styles.shares_bounds[style_id]
-        rows = world.own_box[slots].T if is_own else styles.box[style_ids].T
+        rows = world.own_box[slots].T if is_own else styles.box[style_id][:, None]
     else:
         rows = styles.box.values.take(style_ids, axis=0)
         if world.own_box.is_used:
             is_own = styles.is_posed[style_ids] | styles.shares_bounds[style_ids]
-            rows[is_own] = world.own_box[as_array(slots)[is_own]]
+            np.copyto(rows, world.own_box[slots], where=is_own[:, None])
         rows = rows.T
     rows = _displaced(table, rows, style_ids)
     return np.ascontiguousarray(_with_margins(table, rows, rows, slots))

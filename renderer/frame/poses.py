@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,67 +15,62 @@ from renderer.scene.bounding import Bounding
 from renderer.scene.measures import NO_SINGLE_CLIP
 from renderer.scene.table import Table
 from renderer.storage.columns import Column, ColumnSet
-from renderer.storage.slots import blocks, grouped
+from renderer.storage.slots import are_equal, blocks, grouped, is_ascending
 
 #: Positions in an array of slots, and their poses: one each, or one that they all share.
 PoseBatch = tuple[slice | Ints, Poses]
 
+_ALL = slice(None)
 _NODES_PER_BATCH = 16_384  # keeps the working arrays in cache
 # About 200 MB of poses. A larger crowd is posed again for those of it that are drawn.
 _NODES_KEPT = 1 << 20
 
 
-@dataclass(slots=True)
-class _Kept:
-    """One model's poses. They are numbered in the order computed, and a slot keeps its number."""
-
-    first_numbers: list[int] = field(default_factory=list)
-    batches: list[Poses] = field(default_factory=list)
-
-
 class PoseBuffer(ColumnSet):
-    """A model's poses are kept until a frame in which one of its objects is posed anew."""
+    """A model's poses are kept until a frame in which one of its objects is posed anew.
+
+    They are numbered in the order computed, and each slot keeps the number of its own.
+    """
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._kept = WeakKeyDictionary[Asset, _Kept]()
         self._pose_number = Column(np.int64)
         self._next_number = 1
         #: How many poses have been computed, ever.
         self.count = 0
 
     def forget(self, asset: Asset) -> None:
-        self._kept.pop(asset, None)
+        asset.kept_poses = ()
 
     def forget_if_large(self, asset: Asset) -> None:
-        if (kept := self._kept.get(asset)) and sum(map(len, kept.batches)) > batch_size(
-            asset, _NODES_KEPT
-        ):
+        if sum(len(poses) for _, poses in asset.kept_poses) > batch_size(asset, _NODES_KEPT):
             self.forget(asset)
 
     def of(self, asset: Asset, slots: Ints) -> list[PoseBatch]:
         """The poses of objects of one asset. A slot may be named more than once."""
-        if len(missing := self._missing(asset, slots)):
-            self._compute(asset, np.unique(missing) if len(missing) > 1 else missing)
-        kept, numbers = self._kept[asset], self._pose_number[slots]
-        if len(kept.batches) == 1:
-            return [(slice(None), _columns(kept.batches[0], numbers - kept.first_numbers[0]))]
-        which = np.searchsorted(kept.first_numbers, numbers, "right") - 1
+        missing = self._missing(asset, slots)
+        if len(missing) == len(slots) and self._fit_one_batch(asset, slots):
+            return [(_ALL, self._keep(asset, slots, self.own_poses(asset, slots)))]
+        if len(missing):
+            self._compute(asset, missing if is_ascending(missing) else np.unique(missing))
+        kept, numbers = asset.kept_poses, self._pose_number[slots]
+        if len(kept) == 1:
+            return [(_ALL, _columns(kept[0][1], numbers - kept[0][0]))]
+        which = np.searchsorted([first for first, _ in kept], numbers, "right") - 1
         return [
-            (positions, _columns(kept.batches[n], numbers[positions] - kept.first_numbers[n]))
+            (positions, _columns(kept[n][1], numbers[positions] - kept[n][0]))
             for n, positions in grouped(np.arange(len(slots)), which)
         ]
 
     def map(self, asset: Asset, slots: Ints, measure: Callable[[Poses], Floats]) -> Floats:
         """(..., N or 1): `measure` of these objects' poses, joined along the last axis."""
-        (positions, poses), *others = self.of(asset, slots)
-        first = measure(poses)
-        if not others:
-            return first
-        joined = np.empty((*first.shape[:-1], len(slots)))
-        joined[..., positions] = first
-        for positions, poses in others:
-            joined[..., positions] = measure(poses)
+        batches = self.of(asset, slots)
+        if len(batches) == 1:
+            return measure(batches[0][1])
+        measured = [measure(poses) for _, poses in batches]
+        joined = np.empty((*measured[0].shape[:-1], len(slots)))
+        for (positions, _), values in zip(batches, measured, strict=True):
+            joined[..., positions] = values
         return joined
 
     def are_at_rest(self, slots: Ints) -> Bools:
@@ -101,16 +94,22 @@ class PoseBuffer(ColumnSet):
                 states[:, ~is_by_hand] = model.poses(clips[~is_by_hand], times[~is_by_hand]).state
             self.count += len(slots)
             return model.poses_from_states(states, layers)
-        if not layers and (len(slots) == 1 or (_are_equal(times) and _are_equal(clips))):
-            if clips.item(0) == REST:
+        if not layers:
+            if len(slots) > 1 and are_equal(times) and are_equal(clips):
+                clips, times = clips[:1], times[:1]
+            if len(clips) == 1 and clips.item() == REST:
                 return asset.rest
-            clips, times = clips[:1], times[:1]
         self.count += len(times)
         return model.poses(clips, times, layers)
 
     def _missing(self, asset: Asset, slots: Ints) -> Ints:
-        kept = self._kept.get(asset)
-        return slots if kept is None else slots[self._pose_number[slots] < kept.first_numbers[0]]
+        kept = asset.kept_poses
+        return slots[self._pose_number[slots] < kept[0][0]] if kept else slots
+
+    def _fit_one_batch(self, asset: Asset, slots: Ints) -> bool:
+        if self._table.styles.takes_leaders_pose.is_used:
+            return False
+        return len(slots) == 1 or (1 < len(slots) <= batch_size(asset) and is_ascending(slots))
 
     def _compute(self, asset: Asset, slots: Ints) -> None:
         table, styles = self._table, self._table.styles
@@ -139,13 +138,13 @@ class PoseBuffer(ColumnSet):
                 own = self.own_poses(asset, members)
                 self._keep(asset, members, bounding.skeleton.follow(own, led_by))
 
-    def _keep(self, asset: Asset, slots: Ints, poses: Poses) -> None:
+    def _keep(self, asset: Asset, slots: Ints, poses: Poses) -> Poses:
         # In this order, an interruption never leaves a slot with the number of a missing pose.
         first = self._next_number
-        self._next_number += len(poses)
-        old = self._kept.get(asset) or _Kept()
-        self._kept[asset] = _Kept([*old.first_numbers, first], [*old.batches, poses])
-        self._pose_number[slots] = first if len(poses) == 1 else np.arange(first, self._next_number)
+        stop = self._next_number = first + len(poses)
+        asset.kept_poses += ((first, poses),)
+        self._pose_number[slots] = first if stop == first + 1 else np.arange(first, stop)
+        return poses
 
 
 class PosedObjects:
@@ -182,12 +181,7 @@ def layers_of(table: Table, slots: Ints) -> list[Layer]:
 
 def batch_size(asset: Asset, node_count: int = _NODES_PER_BATCH) -> int:
     """How many objects of a model have about this many nodes between them."""
-    assert asset.posed
-    return max(node_count // max(len(asset.posed.nodes), len(asset.pieces), 1), 16)
-
-
-def _are_equal(values: Floats | Ints) -> bool:
-    return bool(values[0] == values[-1] and (values == values[0]).all())
+    return max(node_count // asset.pose_size, 16)
 
 
 def _columns(poses: Poses, columns: Ints) -> Poses:

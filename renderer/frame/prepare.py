@@ -28,16 +28,13 @@ def _refresh(world: World) -> None:
     if world.capacity < table.capacity:
         world.grow(table.capacity)
     followers_by_depth = mark_followers(world) if table.leader.is_used else []
-    slots = (table.dirty.values != 0).nonzero()[0]
+    slots = table.dirty.values.astype(bool).nonzero()[0]
     world.history.save(slots, world.capacity, world.tested_rows)
 
     if has_settings := table.changes & SETTINGS:
         _copy_settings(world, reset := _marked(table, slots, SETTINGS))
     if table.changes & POSED and table.styles.is_posed.is_used:
-        posed = _marked(table, slots, POSED)
-        measure_poses(
-            world, posed[table.is_object[posed] & table.styles.is_posed[table.style[posed]]]
-        )
+        measure_poses(world, _to_pose(table, slots))
     for followers in followers_by_depth:
         place_followers(world, followers)
     write_world_boxes(world, slots)
@@ -52,6 +49,14 @@ def _refresh(world: World) -> None:
 
 def _marked(table: Table, slots: Ints, flag: int) -> Ints:
     return slots if table.changes == flag else slots[table.dirty[slots] & flag != 0]
+
+
+def _to_pose(table: Table, slots: Ints) -> Ints:
+    if table.changes == POSED:  # only playing a clip marks nothing else, and that needs a model
+        return slots
+    posed = _marked(table, slots, POSED)
+    chosen: Ints = posed[table.is_object[posed] & table.styles.is_posed[table.style[posed]]]
+    return chosen
 
 
 def _copy_settings(world: World, slots: Ints) -> None:

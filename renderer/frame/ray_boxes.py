@@ -12,7 +12,7 @@ from meshcore.geometry import boxes
 from renderer.frame.poses import PosedObjects, batch_size
 from renderer.frame.world import Hiding, World
 from renderer.scene.measures import LiveMeasure, WholeClipMeasure
-from renderer.scene.styles import Style
+from renderer.scene.style_facts import Style
 from renderer.spatial.index import BoxIndex
 from renderer.storage.slots import NO_SLOTS, as_run, blocks, grouped
 

@@ -7,7 +7,8 @@ import numpy as np
 from meshcore.arrays import Floats, Ints
 from renderer.frame.history import History, Rows
 from renderer.frame.poses import PoseBuffer
-from renderer.scene.table import NO_SLOT, Table
+from renderer.scene.table import Table
+from renderer.scene.table_columns import NO_SLOT
 from renderer.spatial.index import BoxIndex
 from renderer.storage.columns import Column, ColumnSet
 

@@ -8,7 +8,8 @@ from meshcore.geometry.transforms import IDENTITY
 from renderer.queue.meshes import MeshList
 from renderer.queue.states import DrawState, DrawStates
 from renderer.scene.glsl import shader_text
-from renderer.scene.styles import Style, Styles
+from renderer.scene.style_facts import Style
+from renderer.scene.styles import Styles
 from renderer.storage.columns import Column, ColumnSet
 from renderer.storage.numbering import Numbering
 

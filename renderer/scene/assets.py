@@ -54,6 +54,9 @@ class Asset:
     #: The model that is posed. It differs from `model` by having the parts of every level.
     posed: Model | None = None
     lod: Lod | None = None
+    #: For the frame's pose buffer, which keeps them here so that they go when the asset does:
+    #: batches of poses, each after the number of its first.
+    kept_poses: tuple[tuple[int, Poses], ...] = ()
 
     def __init__(self, drawable: Drawable, pieces: list[Piece]) -> None:
         self.drawable = drawable
@@ -65,8 +68,16 @@ class Asset:
         assert self.posed
         return self.posed.pose().batch
 
+    @cached_property
+    def pose_size(self) -> int:
+        """How many nodes or parts there are to work out in one pose."""
+        assert self.posed
+        return max(len(self.posed.nodes), len(self.pieces), 1)
+
     def mesh_bounds(self) -> Bounds:
         """Around all that is not a part of a model, as it is in this frame."""
+        if len(self.meshes) == 1:
+            return self.meshes[0].snapshot.bounds
         return _union([mesh.snapshot.bounds for mesh in self.meshes])
 
     def initial_mesh_bounds(self) -> Bounds:

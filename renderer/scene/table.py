@@ -15,33 +15,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from meshcore import Pose
 from meshcore.arrays import Floats, Ints
-from meshcore.model.model import REST
 from renderer.scene.measures import NO_SINGLE_CLIP
-from renderer.scene.styles import NO_STYLE, Style, Styles
+from renderer.scene.style_facts import Style
+from renderer.scene.table_columns import MAX_LAYERS, NO_SLOT, Members, TableColumns
 from renderer.storage.atomic import Step, commit
-from renderer.storage.columns import Column, ColumnSet, Transforms
-from renderer.storage.slots import NO_SLOTS, Selection, as_array, as_run
-
-NO_SLOT = -1
-MAX_LAYERS = 8
+from renderer.storage.columns import Column
+from renderer.storage.free_slots import FreeSlots
+from renderer.storage.slots import NO_SLOTS, Selection, as_array, as_run, is_ascending
 
 # Dirty flags: what the next frame must redo for a slot. Any of them brings a new world box.
 MOVED, POSED, SETTINGS = 1, 2, 4
 _EVERYTHING = MOVED | POSED | SETTINGS
-
-
-class Members(NamedTuple):
-    """A crowd's instances in order, and the same as a slice if they are in one run."""
-
-    slots: Ints
-    run: slice | Ints
-
-
-class LayerColumns(NamedTuple):
-    clip: Column
-    time: Column
-    weight: Column
-    under: Column
 
 
 class Restyling(NamedTuple):
@@ -53,62 +37,16 @@ class Restyling(NamedTuple):
     transforms: tuple[Ints, Floats] | None = None
 
 
-class Table(ColumnSet):
+class Table(TableColumns):
     def __init__(self) -> None:
-        self.styles = Styles()
-        self.style = Column(np.int32, NO_STYLE)
-        #: Into the world, or into the leader's space. Call `store_queued_transforms` to read it.
-        self.transform = Transforms()
-        #: False for free slots, and for the slot in which a crowd keeps its shared settings.
-        self.is_object = Column(bool)
-        #: For an instance of a crowd, the slot that holds the crowd's shared settings.
-        self.crowd = Column(np.int32, NO_SLOT)
-        #: The clock when the slot was taken, which tells a handle whether it is still its own.
-        self.born = Column(np.int64)
-        self.dirty = Column(np.uint8)
-
-        self.hidden = Column(bool)
-        self.casts_shadow = Column(bool, True)
-        self.tint = Column(np.float32, (1, 1, 1))
-        self.min_distance = Column(np.float64)
-        self.max_distance = Column(np.float64, np.inf)
-        self.never_distance_cull = Column(bool)
-        self.negative_extension = Column(np.float64, (0, 0, 0))
-        self.positive_extension = Column(np.float64, (0, 0, 0))
-        self.bounds_scale = Column(np.float64, 1)
-        self.leader = Column(np.int32, NO_SLOT)
-
-        #: `NO_SINGLE_CLIP` here means that the pose is in `hand_poses`.
-        self.clip = Column(np.int32, REST)
-        self.time = Column(np.float64)
-        self.layer_count = Column(np.uint8)
-        self.layers = [
-            LayerColumns(*(Column(kind) for kind in (np.int32, np.float64, np.float64, np.int32)))
-            for _ in range(MAX_LAYERS)
-        ]
-
-        self.hand_poses: dict[int, Pose] = {}
-        self.user_data: dict[int, Any] = {}
-        #: By the slot of their shared settings.
-        self.crowds: dict[int, Members] = {}
-        #: Single transforms wait here as float64 bytes, to be stored in one step.
-        self.queued_transforms: dict[int, bytes] = {}
-
+        super().__init__()
         #: The union of the `dirty` column.
         self.changes = 0
         self.clock = 0
         #: Changes whenever a slot gains or loses a leader.
         self.leader_stamp = 0
         self.object_count = 0
-        self._freed: Ints = np.empty(0, np.int32)  # a stack
-        self._freed_count = 0
-        self._used_count = 0  # slots from here up have never been taken
-
-    def columns(self) -> list[Column | Transforms]:
-        return [*super().columns(), *(column for layer in self.layers for column in layer)]
-
-    def style_of(self, slot: int) -> Style:
-        return self.styles[self.style.values.item(slot)]
+        self._free_slots = FreeSlots()
 
     # ---- Adding and removing ----
 
@@ -254,29 +192,21 @@ class Table(ColumnSet):
 
     def _claim(self, count: int, object_count: int, style: Style) -> tuple[Ints, list[Step]]:
         """Ascending slots that hold every column's default, and the steps that take them."""
-        freed_count = max(self._freed_count - count, 0)
-        reused = self._freed[freed_count : self._freed_count]
-        used_count = self._used_count + count - len(reused)
-        slots = np.arange(self._used_count, used_count)
-        if len(reused):
-            slots = np.concatenate((np.sort(reused), slots))
-        self.reserve(used_count)
-        style_id, now, run = self.styles.number(style), self.tick(), as_run(slots)
+        slots, take_slots = self._free_slots.taking(count)
+        self.reserve(slots.item(-1) + 1)
+        style_id, now = self.styles.number(style), self.tick()
+        run = slots.item(0) if count == 1 else as_run(slots)
         object_count += self.object_count
 
-        def take() -> None:
-            self._freed_count, self._used_count = freed_count, used_count
+        def occupy() -> None:
             self.object_count = object_count
             self.born[run], self.style[run] = now, style_id
             self.mark(run, _EVERYTHING)
 
-        return slots, [take, *self.styles.recount(None, [(style_id, slots)])]
+        return slots, [take_slots, occupy, *self.styles.recount(None, [(style_id, slots)])]
 
     def _releasing(self, slots: Ints, orphans: Restyling) -> list[Step]:
         self.store_queued_transforms()
-        first, stop = self._freed_count, self._freed_count + len(slots)
-        if stop > len(self._freed):
-            self._freed = np.resize(self._freed, min(2 * stop, self.capacity))
         object_count = self.object_count - int(np.count_nonzero(self.is_object[slots]))
         by_slot: list[dict[int, Any]] = [self.hand_poses, self.user_data, self.crowds]
         keys = [self._keys_among(entries, slots) for entries in by_slot]
@@ -289,13 +219,12 @@ class Table(ColumnSet):
             for entries, own in zip(by_slot, keys, strict=True):
                 for slot in own:
                     entries.pop(slot, None)
-            self._freed[first:stop] = slots[::-1]
-            self._freed_count, self.object_count = stop, object_count
+            self.object_count = object_count
             if had_leader:
                 self.leader_stamp = now
             self.mark(run, _EVERYTHING)
 
-        return [*self._restyling(orphans, slots), release]
+        return [*self._restyling(orphans, slots), release, self._free_slots.freeing(slots)]
 
     def _restyling(self, change: Restyling, removed: Ints) -> list[Step]:
         self.store_queued_transforms()
@@ -320,14 +249,7 @@ class Table(ColumnSet):
         return [partial(self.mark, slots, MOVED), store]
 
     def _mark_members(self, style_ids: Ints) -> None:
-        first, stop = self.styles.span[style_ids].T
-        is_single = stop - first == 1
-        members = first[is_single]
-        if not is_single.all():
-            span = slice(first[~is_single].min(), stop[~is_single].max())
-            is_changed = np.zeros(self.styles.capacity, bool)
-            is_changed[style_ids] = True
-            members = np.append(members, span.start + is_changed[self.style[span]].nonzero()[0])
+        members = self.styles.members(style_ids, self.style.values)
         # A posed object's box includes those of its meshes, if it has both.
         self.mark(members, MOVED | POSED * bool(self.styles.is_posed[style_ids].any()))
 
@@ -343,5 +265,4 @@ class Table(ColumnSet):
 
 
 def _members(slots: Ints) -> Members:
-    is_ascending = (slots[1:] > slots[:-1]).all()
-    return Members(slots, as_run(slots) if is_ascending else slots)
+    return Members(slots, as_run(slots) if is_ascending(slots) else slots)

@@ -12,9 +12,15 @@ from meshcore.kernels.boxes import store_transforms
 from renderer.storage.atomic import commit
 from renderer.storage.slots import Selection
 
+_MANY = np.ndarray, tuple
+_MOST_ROWS_DOUBLED = 2048
+
 
 class Column:
-    """One value per row. It takes no memory until it is written, so unused features are free."""
+    """One value per row. It takes no memory until it is written, so unused features are free.
+
+    Numbers that index other columns are `np.intp`: NumPy converts any other kind at every use.
+    """
 
     __slots__ = ("default", "is_used", "values")
 
@@ -28,7 +34,7 @@ class Column:
 
     def __setitem__(self, rows: Selection, values: ArrayLike) -> None:
         if not self.is_used:
-            if isinstance(values, np.ndarray | tuple) or self.default.ndim:
+            if isinstance(values, _MANY) or self.default.ndim:
                 if (self.default == values).all():
                     return
             elif self.default.item() == values:
@@ -104,9 +110,10 @@ class ColumnSet:
         return [each for each in vars(self).values() if isinstance(each, Column | Transforms)]
 
     def reserve(self, row_count: int) -> None:
-        """Make room for this many rows. Growing by an eighth keeps both time and memory low."""
+        """Make room for this many rows. A large table grows by an eighth, to save memory."""
         if row_count > self.capacity:
-            self.grow(max(row_count, self.capacity + max(self.capacity // 8, 64)))
+            step = max(self.capacity // 8, min(self.capacity, _MOST_ROWS_DOUBLED), 64)
+            self.grow(max(row_count, self.capacity + step))
 
     def grow(self, capacity: int) -> None:
         steps = [partial(setattr, each, "values", each.grown(capacity)) for each in self.columns()]

@@ -1,9 +1,10 @@
 """Ways to name many rows of a table at once."""
 
-from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meshcore.arrays import Bools, Ints, frozen
 
@@ -26,8 +27,22 @@ def as_array(slots: Selection) -> Ints:
     return np.arange(slots.start, slots.stop) if isinstance(slots, slice) else np.atleast_1d(slots)
 
 
-def blocks(slots: Ints, size: int) -> Iterator[Ints]:
-    return (slots[first : first + size] for first in range(0, len(slots), size))
+def blocks(slots: Ints, size: int) -> list[Ints]:
+    if 0 < len(slots) <= size:
+        return [slots]
+    return [slots[first : first + size] for first in range(0, len(slots), size)]
+
+
+def is_ascending(slots: Ints) -> bool:
+    """Strictly, so that none is there twice."""
+    return len(slots) < 2 or bool((slots[1:] > slots[:-1]).all())
+
+
+def are_equal(values: NDArray[Any]) -> bool:
+    """Of one or more."""
+    if values.item(0) != values.item(-1):
+        return False
+    return len(values) < 3 or bool((values == values[0]).all())
 
 
 def run_edges(keys: Ints) -> list[int]:
@@ -39,8 +54,10 @@ def run_edges(keys: Ints) -> list[int]:
 
 def grouped(slots: Ints, keys: Ints) -> list[tuple[int, Ints]]:
     """Each distinct key in ascending order, with its slots in their given order."""
-    if len(slots) <= 1 or (keys == keys[0]).all():
-        return [(keys.item(0), slots)] if len(slots) else []
+    if len(slots) == 0:
+        return []
+    if are_equal(keys):
+        return [(keys.item(0), slots)]
     order = keys.argsort(kind="stable")
     keys, slots = keys[order], slots[order]
     return [(keys.item(first), slots[first:stop]) for first, stop in pairwise(run_edges(keys))]

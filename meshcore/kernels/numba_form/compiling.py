@@ -12,8 +12,6 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _compile: Any = numba.njit
 INT: Any = numba.intp
 FLOAT: Any = numba.float64
-#: `array.setflags(write=False)` spends three quarters of its time parsing the keyword.
-set_writeable: Any = np.ndarray.setflags
 
 
 def reads(dtype: DTypeLike, dimensions: int = 1) -> Any:

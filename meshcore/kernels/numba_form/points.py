@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Floats, Floats32
-from meshcore.kernels.numba_form.compiling import INT, kernel, reads, set_writeable, step, writes
+from meshcore.arrays import Floats, Floats32, set_writeable
+from meshcore.kernels.numba_form.compiling import INT, kernel, reads, step, writes
 from meshcore.kernels.numpy_form import points as numpy_form
 
 _BLOCK = 1024  # points

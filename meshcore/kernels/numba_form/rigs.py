@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Floats, Ints
+from meshcore.arrays import Floats, Ints, set_writeable
 from meshcore.kernels.numba_form import posing
-from meshcore.kernels.numba_form.compiling import set_writeable
 from meshcore.kernels.rig_tables import (
     BOXES,
     MATRICES,

@@ -60,6 +60,34 @@ def cull_boxes(weights: Floats, boxes: Floats, slots: Ints | slice) -> Ints:
     return kept[0] if len(kept) == 1 else np.concatenate([np.empty(0, np.intp), *kept])
 
 
+def squared_gaps(boxes: Floats, slots: Ints, point: Floats) -> Floats:
+    own = boxes[:6].take(slots, axis=1)
+    gaps, halves = own[:3], own[3:]
+    gaps -= point[:, None]
+    np.maximum(np.abs(gaps, out=gaps), halves, out=gaps)  # four times as fast as against zero
+    gaps -= halves
+    return _squared_lengths(gaps)
+
+
+def squared_ranges(boxes: Floats, slots: Ints, point: Floats) -> Floats:
+    own = boxes[:6].take(slots, axis=1)
+    own[:3] -= point[:, None]
+    distances = _squared_lengths(own[:3])
+    distances += 1e-300
+    with np.errstate(divide="ignore", over="ignore"):
+        distances /= _squared_lengths(own[3:])
+    return distances
+
+
+def _squared_lengths(vectors: Floats) -> Floats:
+    """Of (3, N) vectors, which are overwritten."""
+    vectors *= vectors
+    total: Floats = vectors[0]
+    total += vectors[1]
+    total += vectors[2]
+    return total
+
+
 def _blocks(
     slots: Ints | slice, table: Floats, size: int, expected: int | None = None
 ) -> Iterator[tuple[slice, Ints | slice]]:

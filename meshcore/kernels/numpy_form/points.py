@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from meshcore.arrays import Floats, Floats32, aligned_empty, frozen
 
 _FOLD = 1024  # points per wide row
+_FEW_POINTS = 160
 _FEW = 1024  # up to this many values, `argmax` starts quickly enough to beat `max`
 _CHUNKS_IN_CACHE = 2
 _INDICES_IN_CACHE = 100_000
@@ -50,6 +51,10 @@ def copy_indices(indices: NDArray[Any]) -> tuple[NDArray[np.uint32], int]:
 
 def extremes(points: NDArray[Any]) -> NDArray[Any]:
     """(2, 3): the minimum and maximum of one or more points."""
+    if len(points) <= _FEW_POINTS:  # one sort starts sooner than two reductions, and puts NaN last
+        ordered = points.copy()
+        ordered.sort(axis=0)
+        return ordered[:: len(points) - 1] if len(points) > 1 else ordered.repeat(2, axis=0)
     folded = len(points) // _FOLD * _FOLD
     if folded >= 4 * _FOLD:
         rows = points[:folded].reshape(-1, _FOLD * 3)
@@ -68,7 +73,7 @@ def _copy_with_extremes(points: NDArray[Any], chunk_size: int) -> tuple[Floats32
     whole, left_over = divmod(len(points), chunk_size)
     if not whole:
         copy = points.astype(np.float32, order="C")
-        return copy, extremes(copy)[..., None]
+        return copy, extremes(copy)[..., None].copy()
 
     copy, wide = aligned_empty((len(points), 3)), aligned_empty((2, whole, _FOLD * 3))
     for chunk in range(0, whole, _CHUNKS_IN_CACHE):

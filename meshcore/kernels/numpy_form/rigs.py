@@ -1,6 +1,6 @@
 """Posing with the characters on the last axis, and one step for each level of the skeleton."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -21,17 +21,6 @@ from meshcore.kernels.rig_tables import (
 )
 
 _NODES_PER_BLOCK = 49_152  # which keeps the temporaries to some tens of megabytes
-_NODES_IN_SMALL_BATCH = 1024
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Stop glibc from handing a block's temporaries back to the system after every frame.
-
-    Faulting them in again takes three times as long as the posing. glibc keeps up to twice the
-    largest block that it has seen freed (M_MMAP_THRESHOLD in `man mallopt`), so free a large one.
-    """
-    np.empty(30 << 20, np.uint8)
 
 
 class Layout:
@@ -51,8 +40,6 @@ class Layout:
     def run(self, request: Request, done: int, known: Floats, stage: int) -> Floats:
         """The read-only results of `stage`, given those of the stage `done`."""
         _, state_end, matrices_end, _ = self.ends
-        if request.size * self._node_count > _NODES_IN_SMALL_BATCH:
-            _keep_freed_memory()
         results = np.empty((self.ends[stage], request.size))
         block_count = -(-request.size // self._block_size)
         for index in range(block_count):
