@@ -145,7 +145,7 @@ class Renderer:
             lighting, casters = draw_shadows(
                 device, sun, culled, kept.records, camera, cull, counters
             )
-            with self._destination(into, size) as destination:
+            with self._destination(into, size, kept.has_blended) as destination:
                 passes = ColorPasses(painter, kept, camera, destination, lighting, counters)
                 passes.opaque()
                 draw_grid(painter, overlay.grid, camera, destination)
@@ -207,10 +207,10 @@ class Renderer:
         self.close()
 
     def _destination(
-        self, into: moderngl.Framebuffer | None, size: tuple[int, int]
+        self, into: moderngl.Framebuffer | None, size: tuple[int, int], blends: bool
     ) -> AbstractContextManager[Destination]:
         if into is None:
-            return own_picture(self._device, size, self._background)
+            return own_picture(self._device, size, self._background, blends)
         return callers_framebuffer(self._device, into)
 
     def _feed_back(self, thing: Thing, part: int | str | None) -> tuple[Floats, Floats]:

@@ -27,7 +27,7 @@ void surface(inout Surface s);
 vec4 shaded() {
     vec4 color = base_color();
     // Scaled by the distance, the derivatives' products fit a float for a model of any size.
-    float per_metre = inversesqrt(max(dot(vertex.position, vertex.position), 1e-37));
+    float per_metre = inversesqrt(dot(vertex.position, vertex.position) + 1e-37);
     vec3 along_x = dFdx(vertex.position) * per_metre, along_y = dFdy(vertex.position) * per_metre;
 #ifdef ORTHOGRAPHIC
     vec3 to_camera = u_to_camera;

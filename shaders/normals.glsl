@@ -2,18 +2,21 @@
 
 // Like `normalize`, but zero stays zero.
 vec3 unit(vec3 vector) {
-    return vector * inversesqrt(max(dot(vector, vector), 1e-37));
+    return vector * inversesqrt(dot(vector, vector) + 1e-37);
 }
 
 // The winding says which side is seen, as in glTF. The face's own normal cannot: it is at right
 // angles to the normals of a grass card, so the two would agree or not by rounding alone.
 vec3 smooth_normal(vec3 face) {
 #ifdef NORMALS
-    vec3 normal = unit(gl_FrontFacing ? vertex.normal : -vertex.normal);
+    float squared = dot(vertex.normal, vertex.normal);
+    float scale = (gl_FrontFacing ? 1.0 : -1.0) * inversesqrt(squared);
     // A normal that points well into its own face belongs to a triangle wound the wrong way.
-    if (normal != vec3(0.0)) return dot(normal, face) < -0.5 ? -normal : normal;
-#endif
+    if (dot(vertex.normal, face) * scale < -0.5) scale = -scale;
+    return squared > 1e-30 ? vertex.normal * scale : face;
+#else
     return face;
+#endif
 }
 
 // Takes a normal from a texture's tangent space: X to the image's right, Y to its top. The tangents

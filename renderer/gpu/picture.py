@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from renderer.gpu.raw import GL_SRGB8_ALPHA8
 from renderer.gpu.targets import Target
 
+_FORMATS_MAY_DIFFER = 440
+
 
 class Picture(Target):
     """Its texture is plain RGBA8 that holds sRGB values, which users read and sample as they are.
 
-    Only a texture of an sRGB format can blend those values in linear light, so there are twins of
-    that format too. Each is made when it is first needed.
+    Only a texture of an sRGB format can blend those values in linear light, so frames are drawn on
+    a canvas and then copied. Each canvas is made when it is first needed.
     """
 
     def __init__(self, ctx: moderngl.Context, size: tuple[int, int], samples: int) -> None:
@@ -24,22 +26,32 @@ class Picture(Target):
         self.samples = samples
 
     @cached_property
-    def srgb_copy(self) -> Any:
-        """With no depth, so that copying to it or from it moves colour alone."""
-        return self._own(self._ctx.framebuffer(self._srgb_texture(0)))
-
-    @cached_property
     def srgb_canvas(self) -> Any:
-        """With the picture's samples. If it has none, this is `srgb_copy` and our own depth."""
-        if self.samples:
-            return self._with_depth(self._srgb_texture(self.samples))
-        return self._with_depth(self.srgb_copy.color_attachments[0])
+        return self._with_depth(self._srgb_texture(self.samples))
 
     @cached_property
     def float_canvas(self) -> Any:
         """For premultiplied light, which in 8 bits would lose the colour of what is faint."""
         texture = self._ctx.texture(self.size, 4, samples=self.samples, dtype="f2")
         return self._with_depth(self._own(texture))
+
+    def copy_srgb_canvas(self) -> None:
+        """Call with sRGB conversion off, so that the stored values are copied as they are."""
+        source = self.srgb_canvas
+        # Before OpenGL 4.4, as on macOS, resolving samples cannot also change the format.
+        if self.samples and self._ctx.version_code < _FORMATS_MAY_DIFFER:
+            self._ctx.copy_framebuffer(self._srgb_resolved, source)
+            source = self._srgb_resolved
+        self._ctx.copy_framebuffer(self._without_depth, source)
+
+    @cached_property
+    def _srgb_resolved(self) -> Any:
+        return self._own(self._ctx.framebuffer(self._srgb_texture(0)))
+
+    @cached_property
+    def _without_depth(self) -> Any:
+        """A copy moves depth too, if both sides have it."""
+        return self._own(self._ctx.framebuffer(self.texture))
 
     def _srgb_texture(self, samples: int) -> Any:
         texture = self._ctx.texture(self.size, 4, samples=samples, internal_format=GL_SRGB8_ALPHA8)

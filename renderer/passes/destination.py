@@ -39,44 +39,33 @@ def checked_background(background: Any) -> tuple[float, ...]:
 
 
 def own_picture(
-    device: Device, size: Size, background: tuple[float, ...]
+    device: Device, size: Size, background: tuple[float, ...], blends: bool
 ) -> AbstractContextManager[Destination]:
-    """Cleared first, and resolved after."""
+    """Cleared first, and resolved after. `blends` says whether it will get blended surfaces."""
     picture = device.picture(size)
     if background[3] < 1:
         return _transparent(device, picture, background)
-    return (_multisampled if picture.samples else _direct)(device, picture, background)
+    return (_on_srgb_canvas if blends or picture.samples else _direct)(device, picture, background)
 
 
 @contextmanager
 def _direct(
     device: Device, picture: Picture, background: tuple[float, ...]
 ) -> Iterator[Destination]:
-    """Straight into the picture. Only a frame that blends pays for a copy there and back."""
-
-    @contextmanager
-    def in_srgb_twin() -> Iterator[Defines]:
-        with device.painter.raw.srgb_conversion(False):
-            device.ctx.copy_framebuffer(picture.srgb_copy, picture.framebuffer)
-            with device.bound(picture.srgb_canvas), _converting(device) as defines:
-                yield defines
-            device.ctx.copy_framebuffer(picture.framebuffer, picture.srgb_copy)
-
+    """The same pixels as the canvas would give, without the copy."""
     with device.bound(picture.framebuffer):
         device.ctx.fbo.clear(*background)
-        yield Destination(picture.size, (), in_srgb_twin)
+        yield Destination(picture.size)
 
 
 @contextmanager
-def _multisampled(
+def _on_srgb_canvas(
     device: Device, picture: Picture, background: tuple[float, ...]
 ) -> Iterator[Destination]:
     with device.bound(picture.srgb_canvas), device.painter.raw.srgb_conversion(False):
         device.ctx.fbo.clear(*background)
         yield Destination(picture.size, (), partial(_converting, device))
-        # In two steps, because before OpenGL 4.4 a resolve cannot change the format.
-        device.ctx.copy_framebuffer(picture.srgb_copy, picture.srgb_canvas)
-        device.ctx.copy_framebuffer(picture.framebuffer, picture.srgb_copy)
+        picture.copy_srgb_canvas()
 
 
 @contextmanager

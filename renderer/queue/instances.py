@@ -29,6 +29,11 @@ class Instances(NamedTuple):
     def keys(self) -> Ints:
         return part_keys(self.slots, self.pieces)
 
+    @property
+    def has_blended(self) -> bool:
+        is_blended = self.records.is_blended
+        return is_blended.is_used and bool(is_blended[self.rows].any())
+
     def subset(self, chosen: Bools | Ints) -> Instances:
         return self._replace(
             slots=self.slots[chosen], pieces=self.pieces[chosen], rows=self.rows[chosen]

@@ -70,6 +70,16 @@ def test_opaque_pixels_stay_exact_in_a_frame_that_blends(samples, background):
         assert_array_equal(drawn(gl, scene)[2::4, 2::4, 0].ravel(), cells)
 
 
+def test_the_resolve_for_older_opengl_gives_the_same_picture():
+    scene = glass_on_wall()
+    scene.add(square(), TURNED @ compose((0, 0, 2)))
+    with headless() as gl:
+        expected = drawn(gl, scene)
+        gl.draw(Scene(), FRONT)
+        gl.ctx.version_code = 410
+        assert_array_equal(drawn(gl, scene), expected)
+
+
 def test_the_callers_float_and_srgb_targets_blend_in_linear_light_but_not_a_plain_one(gl):
     scene = glass_on_wall()
     assert_allclose(drawn_into(gl, scene, dtype="f2")[45, 80], MIXED, atol=1e-3)
