@@ -12,7 +12,7 @@ _REST_TOLERANCE = 1e-5
 
 
 def untested_meshes(model: Model) -> Iterator[UntestedMesh]:
-    """The skinned or morphed parts that every clip leaves as they are at rest."""
+    """Skinned or morphed parts that every clip leaves at rest, and parts posed only roughly."""
     tracks = [t for clip in model.clips for t in clip.tracks if _leaves_rest(model, t)]
     morphed = {track.node for track in tracks if track.channel == "weights"}
     moved = {track.node for track in tracks if track.channel != "weights"}
@@ -22,18 +22,23 @@ def untested_meshes(model: Model) -> Iterator[UntestedMesh]:
 
     for part in model.parts:
         has_targets = part.primitive.morph_positions is not None
-        if has_targets and part.node in morphed:
+        if part.mesh_index in model.origin.approximated_meshes:
+            yield untested_mesh(part, "has a deformer that cullproof only approximates")
+        elif has_targets and part.node in morphed:
             continue
-        if part.skin and moved.isdisjoint(part.binding_nodes.tolist()):
-            yield _untested(model, part, "is skinned", "moves its joints")
+        elif part.skin and moved.isdisjoint(part.binding_nodes.tolist()):
+            yield _unmoved(model, part, "is skinned", "moves its joints")
         elif has_targets and not part.skin:
-            yield _untested(model, part, "has morph targets", "drives them")
+            yield _unmoved(model, part, "has morph targets", "drives them")
 
 
-def _untested(model: Model, part: Part, kind: str, missing: str) -> UntestedMesh:
+def untested_mesh(part: Part, reason: str, engine: str | None = None) -> UntestedMesh:
+    return UntestedMesh(part.node, part.mesh_index, part.primitive_index, part.name, reason, engine)
+
+
+def _unmoved(model: Model, part: Part, kind: str, missing: str) -> UntestedMesh:
     cause = f"no clip {missing}" if model.clips else "the file has no clips"
-    reason = f"{kind}, but {cause}"
-    return UntestedMesh(part.node, part.mesh_index, part.primitive_index, part.name, reason)
+    return untested_mesh(part, f"{kind}, but {cause}")
 
 
 def _leaves_rest(model: Model, track: Track) -> bool:

@@ -226,6 +226,12 @@ def test_unity_gives_a_small_primitive_its_own_box_and_a_fix_for_its_whole_node(
     assert "updateWhenOffscreen = false" in finding.fix.code
 
 
+def test_a_mesh_whose_deformer_is_approximated_is_not_tested():
+    model = with_origin(limb(move(1, (1, 0, 0))), format="fbx", approximated_meshes=(0,))
+    (mesh,) = audit_model(model, "a.fbx", ["godot"], 0.01).not_tested
+    assert (mesh.engine, mesh.reason) == (None, "has a deformer that cullproof only approximates")
+
+
 def test_unity_negates_z_for_vrm_0():
     model = with_origin(limb(move(2, (4, 0, 2))), format="gltf", used_extensions=("VRM",))
     assert only_finding(model, "unity").fix.values["center"] == pytest.approx((2, 0, -1), abs=0.02)

@@ -6,6 +6,7 @@ import numpy as np
 
 from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset
+from meshcore.audit.coverage import untested_mesh
 from meshcore.audit.engines.bone_boxes import bone_corners, box_in_frame, posed_corners
 from meshcore.audit.engines.engine import COLLAPSES, OPTIMISER_EXTENSIONS, Engine, audited_as_gltf
 from meshcore.audit.results import Fix, UntestedMesh
@@ -34,8 +35,7 @@ class Bevy(Engine):
     def untested(self, model: Model) -> Iterator[UntestedMesh]:
         for part, total in _misweighted(model):
             reason = f"has vertices whose first four weights add up to {total:.2g}, not 1"
-            place = part.node, part.mesh_index, part.primitive_index
-            yield UntestedMesh(*place, part.name, reason, self.name)
+            yield untested_mesh(part, reason, self.name)
 
     def warnings(self, model: Model) -> Iterator[str]:
         yield from super().warnings(model)
