@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 EXPECTED = {
     "procedural_mesh": r" 1 m: Culled.*left plane.*\n 5 m: Culled.*\n20 m: Drawn",
     "animated_model": r"Culled: its fixed bounds.*sticks out.*\nDrawn: its live bounds",
+    "own_shading": r"0% burnt: the fox covers (\d+) .*\n20% burnt: the fox covers (?!\1 )[1-9]",
     "own_renderer": r"1: drew 1 of 11, covering [1-9].*\n.*drew 3 of 11.*\n.*drew 5 of 11",
 }
 SAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)

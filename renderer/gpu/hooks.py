@@ -13,8 +13,7 @@ from renderer.gpu.images import Images
 from renderer.gpu.programs import Program, ShaderError
 from renderer.gpu.units import USERS_UNITS
 from renderer.queue.meshes import Layout
-from renderer.scene.appearance import Displacement, Shading
-from renderer.scene.glsl import shader_text
+from renderer.scene.appearance import Displacement, Shading, text_of
 
 _GL_SAMPLER_2D = 0x8B5E
 
@@ -61,7 +60,7 @@ def _set_uniforms(
     kind, size = "shading" if isinstance(hook, Shading) else "displacement", 0
     for name in hook.uniforms.keys() - active.keys():
         # One that is declared but never read has been optimised away, and is no mistake.
-        if re.split(r"\W", name)[0] not in shader_text(hook.glsl).words:
+        if re.split(r"\W", name)[0] not in text_of(hook).words:
             raise ShaderError(f"the {kind}'s GLSL has no uniform named {name!r}")
     for name, uniform in active.items():
         subject = f"the {kind}'s uniform {name!r}"

@@ -10,8 +10,8 @@ import moderngl
 from renderer.gpu.ownership import OwnedResources, discard
 from renderer.gpu.sources import Sources, program_sources
 from renderer.gpu.units import TEXTURE_UNITS
-from renderer.scene.appearance import Displacement, Shading
-from renderer.scene.glsl import ShaderText, shader_text
+from renderer.scene.appearance import Displacement, Shading, text_of
+from renderer.scene.glsl import ShaderText
 
 # Our inputs, and the streams that they read. A user's are named after theirs.
 _STREAMS = {
@@ -110,8 +110,8 @@ class Programs:
         shading: Shading | None = None,
     ) -> Program:
         """`name`.vert and `name`.frag, with each of `defines` defined."""
-        moving = shader_text(displacement.glsl) if displacement else None
-        coloring = shader_text(shading.glsl) if shading else None
+        moving = text_of(displacement) if displacement else None
+        coloring = text_of(shading) if shading else None
         resources = self._resources
         if moving and coloring:  # filed under both, so that it goes when either does
             resources = resources.get(moving, "shadings", OwnedResources)

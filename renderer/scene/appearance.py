@@ -101,6 +101,10 @@ class Shading:
         return "discard" in self._text.code_words or "##" in self._text.code
 
 
+def text_of(hook: Displacement | Shading) -> ShaderText:
+    return hook._text
+
+
 def _check_shading(text: ShaderText) -> None:
     if "gl_FragDepth" in text.code_words:
         raise ValueError(

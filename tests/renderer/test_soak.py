@@ -61,7 +61,7 @@ def test_programs_go_with_their_displacements_and_a_broken_one_is_compiled_once(
             thing.displacement = broken
             with pytest.raises(ShaderError):
                 gl.draw(scene, camera)
-            glsl = f"vec3 displace(vec3 p, vec3 n) {{ return vec3({x}.0); }}"
+            glsl = f"vec3 displace(vec3 p, vec3 n) {{ return vec3({x}.0); }} // no other test's"
             thing.displacement = Displacement(glsl, 1)
             gl.draw(scene, camera)
             counts.append(count_gl_objects(gl.ctx))
