@@ -16,9 +16,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _compiled_kernels():
-    """Compile first, so that no test, nor a program that one starts, waits or prints a notice."""
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart():
+    """Compile first, so that no test, nor a program that one starts, waits or prints a notice.
+
+    This runs before pytest-xdist starts its workers, so they only read Numba's cache.
+    """
     kernels.compile_kernels()
 
 
