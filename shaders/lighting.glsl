@@ -21,9 +21,9 @@ vec3 rim_light(float facing) { return vec3(0.0); }
 #else
 // A warm key, a cool fill from the left, and a little light from the camera. They are set so that
 // any two faces of an upright box that meet at an edge differ clearly, from wherever it is seen.
-vec3 to_light() { return vec3(0.24, 0.80, 0.55); }
+vec3 to_light() { return vec3(0.20, 0.863, 0.464); }
 
-vec3 light_color(vec3 face) { return vec3(0.76, 0.70, 0.61); }
+vec3 light_color(vec3 face) { return vec3(0.78, 0.72, 0.63); }
 
 vec3 ambient(vec3 direction, float skyward, float facing) {
     return mix(vec3(0.085, 0.075, 0.07), vec3(0.25, 0.28, 0.34), 0.5 + 0.5 * skyward)

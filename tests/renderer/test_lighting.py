@@ -180,6 +180,15 @@ def test_the_three_faces_at_any_corner_of_a_block_can_be_told_apart(gl, corner):
     assert np.diff(np.sort(shades)).min() >= 20
 
 
+def test_a_top_that_slopes_away_from_the_key_light_differs_from_the_front(gl):
+    sloping = np.eye(4)
+    sloping[2, 1] = np.tan(np.radians(15))
+    camera = Camera.perspective((2.5, 2, 3.5), (0, 0, 0), 30)
+    pixels = drawn(gl, scene_of(cube_mesh(), None, sloping), camera)[..., 1]
+    places = camera.project(sloping[:3, :3] / 2, gl.size).astype(int)
+    assert np.diff(np.sort(pixels[places[:, 1], places[:, 0]])).min() >= 20
+
+
 def test_an_orthographic_camera_sees_a_flat_glossy_face_as_one_colour(gl):
     near = Camera.orthographic((0, 0, 1), (0, 0, 0), 4, 1)
     scene = scene_of(DynamicMesh(SQUARE, [0, 1, 2, 0, 2, 3]), Material(roughness=0.3))
