@@ -40,10 +40,11 @@ def footprints(
     clip += (linear.T @ centers + camera.projection[3, :, None])[:, None]
 
     crosses_near = ~((clip[3] > 0) & (clip[2] > -clip[3])).all(axis=0)
-    clip[3][:, crosses_near] = 1
-    clip[:3] /= clip[3]
+    # A corner behind the eye goes off the picture, on its own side. That rectangle is only an
+    # estimate, which is enough: such a box is never occluded, and its area just ranks it.
+    clip[:3] /= np.maximum(clip[3], 1e-100)
     low, high = clip[:3].min(axis=1), clip[:2].max(axis=1)
-    low[:, crosses_near], high[:, crosses_near] = -np.inf, np.inf
+    low[2, crosses_near] = -np.inf
     sides, reach = np.array(size)[:, None], pixel_radii + OCCLUSION_PIXELS
     first = np.clip((low[:2] + 1) / 2 * sides - reach, 0, sides - 1).astype(np.intp)
     last = np.clip((high + 1) / 2 * sides + reach, 0, sides - 1).astype(np.intp)

@@ -23,10 +23,10 @@ from renderer.storage.slots import NO_SLOTS, is_among
 
 # The bounds on the set of occluders. Areas are those of their rectangles, in whole pictures.
 _MOST_OCCLUDERS = 256
-_LEAST_AREA = 0.002
-_MOST_AREA = 12.0
-_MOST_TRIANGLES = 20_000  # or, if that is more, the share below of the triangles in view
-_SHARE_OF_TRIANGLES = 0.1
+_LEAST_AREA = 0.004
+_MOST_AREA = 10.0
+_MOST_TRIANGLES = 12_000  # or, if that is more, the share below of the triangles in view
+_SHARE_OF_TRIANGLES = 0.02
 # How much less an object counts as an occluder if it was itself hidden in the last frame.
 _HIDDEN_BEFORE = 0.01
 _TILES_ACROSS = 128
@@ -80,7 +80,7 @@ def cull_occluded(
 def _choose_occluders(
     kept: Instances, test: OcclusionTest, raster: Raster, hidden_before: Ints
 ) -> Instances:
-    """The largest on screen. Any choice gives the same picture; a good one only hides more."""
+    """Large and cheap ones. Any choice gives the same picture; a good one only hides more."""
     frame, records, slots, _, rows = kept
     meshes, mesh_ids = records.meshes, records.mesh[rows]
     areas = test.areas(kept.keys) / (raster.viewport[2] * raster.viewport[3])
@@ -93,8 +93,10 @@ def _choose_occluders(
         sources = frame.world.source[slots[candidates]].tolist()
         candidates = candidates[[source is None or source.is_safe for source in sources]]
 
-    worth = areas[candidates] * np.where(
-        is_among(slots[candidates], hidden_before), _HIDDEN_BEFORE, 1
+    worth = (
+        areas[candidates]
+        / np.sqrt(triangles[candidates] + 1)
+        * np.where(is_among(slots[candidates], hidden_before), _HIDDEN_BEFORE, 1)
     )
     best = candidates[(-worth).argsort(kind="stable")[:_MOST_OCCLUDERS]]
     fits = (triangles[best].cumsum() <= budget) & (areas[best].cumsum() <= _MOST_AREA)

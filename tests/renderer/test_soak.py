@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose
-from renderer import Camera, Displacement, Overlay, Renderer, Scene, ShaderError
+from renderer import Camera, Displacement, Lod, Overlay, Renderer, Scene, ShaderError, Sun
+from renderer.api.access import state_of
+from renderer.renderer import device_of
 from tests.support.gl import headless
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
@@ -38,13 +40,14 @@ def test_closing_a_renderer_releases_all_it_made(character):
     scene, overlay = Scene(), Overlay()
     scene.add(cube_mesh())
     thing = scene.add(character)
+    scene.sun = Sun((1, -1, 0), resolution=64)
     overlay.set_grid()
     overlay.add_box(thing.world_bounds(), (1, 1, 1))
     camera = Camera.perspective((0, 1, 4), (0, 1, 0))
     with headless() as host:
         before = count_gl_objects(host.ctx)
         with Renderer(host.ctx, (32, 32)) as guest:
-            guest.draw(scene, camera, overlay=overlay)
+            guest.draw(scene, camera, overlay=overlay, occlusion=True)
             guest.coverage(scene, camera, thing)
             guest.read_vertices(thing)
             assert all(count_gl_objects(host.ctx)[kind] > before[kind] for kind in KINDS)
@@ -87,6 +90,7 @@ def produced():
     producer.join()
 
 
+@pytest.mark.slow
 def test_ten_thousand_frames_end_with_flat_memory_and_gl_objects(produced, character):
     rng, scene, things = np.random.default_rng(0), Scene(), []
     scene.add(produced)
@@ -120,3 +124,50 @@ def test_ten_thousand_frames_end_with_flat_memory_and_gl_objects(produced, chara
     assert produced.active.revision > 100
     assert late_objects == early_objects
     assert late_memory - early_memory < 50_000  # under six bytes a frame
+
+
+@pytest.mark.slow
+def test_the_arena_shadows_levels_and_occlusion_end_as_they_began():
+    """Meshes are added, grown and removed for ever, in sizes that never repeat exactly."""
+    rng, scene, things = np.random.default_rng(0), Scene(), []
+    scene.add(cube_mesh(), compose((0, 0, 2), scale=(3, 3, 0.1)))
+
+    def shape():
+        copies = int(rng.integers(1, 60))
+        indices = np.concatenate([CUBE_INDICES + 8 * copy for copy in range(copies)])
+        return np.tile(CUBE, (copies, 1)) * rng.random(), indices
+
+    def run(gl, frames):
+        occluded, largest_arena = 0, 0
+        for frame in frames:
+            meshes = [DynamicMesh(*shape()), DynamicMesh(*shape())]
+            lod = Lod(meshes, [rng.uniform(3, 9)], hysteresis=0.1)
+            things.append(scene.add(lod if frame % 2 else meshes[0], compose(rng.normal(size=3))))
+            if len(things) > 30:
+                scene.remove(things.pop(rng.integers(30)))
+            drawable = things[rng.integers(len(things))].drawable
+            getattr(drawable, "levels", [drawable])[0].update(*shape())
+            scene.sun = Sun(rng.normal(size=3), resolution=64, cascades=1 + frame // 500 % 2)
+            stats = gl.draw(
+                scene, Camera.perspective((np.sin(frame), 1, 6), (0, 0, 0)), occlusion=True
+            )
+            assert gl.ctx.error == "GL_NO_ERROR"
+            occluded += stats.occluded
+            arenas = device_of(gl).painter.store(state_of(scene).records.meshes).arenas
+            largest_arena = max(largest_arena, sum(arena.size for arena in arenas.values()))
+        assert occluded > len(frames)
+        while things:
+            scene.remove(things.pop())
+        del stats, arenas, meshes, lod, drawable
+        gl.draw(scene, Camera.perspective((0, 0, 6), (0, 0, 0)))
+        gc.collect()
+        return count_gl_objects(gl.ctx), tracemalloc.get_traced_memory()[0], largest_arena
+
+    with headless((16, 16)) as gl:
+        tracemalloc.start()
+        early_objects, early_memory, early_arena = run(gl, range(1000))
+        late_objects, late_memory, late_arena = run(gl, range(1000, 3000))
+        tracemalloc.stop()
+    assert late_objects == early_objects
+    assert late_memory - early_memory < 50_000
+    assert late_arena <= 1.3 * early_arena  # one more step of growth, for a rarer peak
