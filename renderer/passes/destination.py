@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import moderngl
 
 from meshcore.arrays import as_numbers, finite_array
+from renderer.gpu.depth_targets import DepthTarget
 from renderer.gpu.device import Device, Size
+from renderer.gpu.ownership import discard
 from renderer.gpu.picture import Picture
 
 Defines = tuple[str, ...]
@@ -119,7 +121,11 @@ def callers_framebuffer(device: Device, framebuffer: Any) -> Iterator[Destinatio
     defines = ("DEPTH_ONLY",) if dtype is None else ("LINEAR_OUTPUT",) * (dtype in ("f2", "f4"))
     has_several = len(framebuffer.color_attachments or ()) > 1
     raw = device.painter.raw
-    with device.bound(framebuffer), raw.srgb_conversion(False):
+    with (
+        _with_depth(device, framebuffer) as framebuffer,
+        device.bound(framebuffer),
+        raw.srgb_conversion(False),
+    ):
         is_srgb = dtype == "f1" and framebuffer.color_attachments and raw.is_drawing_to_srgb()
         blending = partial(_converting, device) if is_srgb else None
         try:
@@ -129,6 +135,24 @@ def callers_framebuffer(device: Device, framebuffer: Any) -> Iterator[Destinatio
         finally:
             if has_several:
                 framebuffer.color_mask = masks
+
+
+@contextmanager
+def _with_depth(device: Device, theirs: Any) -> Iterator[Any]:
+    """Surfaces are not drawn in depth order, so colour alone is lent a cleared depth buffer."""
+    if theirs.depth_attachment or not theirs.color_attachments:
+        yield theirs
+        return
+    ctx, size, samples = device.ctx, theirs.size, theirs.samples
+    depth = device.target(f"lent depth {samples}", size, lambda: DepthTarget(ctx, size, samples))
+    depth.framebuffer.clear()
+    both = ctx.framebuffer(theirs.color_attachments, depth.texture)
+    try:
+        both.viewport, both.scissor = theirs.viewport, theirs.scissor
+        both.color_mask = theirs.color_mask
+        yield both
+    finally:
+        discard(both)
 
 
 def _color_dtype(framebuffer: Any) -> str | None:

@@ -101,8 +101,8 @@ def shadows(setting: Setting) -> Iterator[Compared]:
         eye = np.array((rng.normal(0, 2), rng.uniform(3, 6), rng.normal(0, 2)))
         camera = _lens(rng, eye, np.zeros(3), setting.aspect, height=5)
         # The subject's shadow falls on the edge of the view, and the blocks' in and around it.
-        edge = np.roll((rng.choice((0.0, 1.0)), rng.random()), rng.integers(2)) * setting.gl.size
-        origin, direction = camera.ray(*edge, setting.gl.size)
+        x, y = np.roll((rng.choice((0.0, 1.0)), rng.random()), rng.integers(2)) * setting.gl.size
+        origin, direction = camera.ray(x, y, setting.gl.size)
         on_floor = origin - direction * origin[1] / min(direction[1], -0.2)
         setting.stand(
             subject, on_floor + rng.normal(0, 0.3, 3) + to_sun * 10 ** rng.uniform(0.3, 2.5)

@@ -78,6 +78,15 @@ def test_depth_alone_gets_opaque_surfaces_and_no_shadow_pass(gl, ctx, scene):
     assert_allclose(depths(theirs)[8, [2, 13]], [WINDOW_DEPTH, 1], atol=1e-6)
 
 
+def test_colour_alone_still_shows_the_nearest_surface(gl, ctx, scene):
+    scene.add(square(), compose((0, 0, -5), scale=9), material=Material((1, 0, 0), unlit=True))
+    theirs = ctx.framebuffer(ctx.texture(SIZE, 4))
+    for _ in range(2):
+        theirs.clear()
+        gl.draw(scene, FRONT, into=theirs)
+        assert colors(theirs)[8, [2, 13], 2].tolist() == [1, 0]
+
+
 def test_a_multisampled_target_is_left_for_the_caller_to_resolve(gl, ctx, scene):
     next(iter(scene)).transform = compose((-2.125, 0, 0), scale=2)
     theirs, resolved = target(ctx, samples=4), target(ctx)
