@@ -18,7 +18,8 @@ def measure_poses(world: World, slots: Ints) -> None:
     """Pose these objects of models, if their sources need it, and keep each one's box."""
     table, poses = world.table, world.poses
     groups = []
-    for _, members in grouped(slots, table.styles.bounding_serial[table.style[slots]]):
+    serials = table.styles.bounding_serial.values[table.style.values[slots]]
+    for _, members in grouped(slots, serials):
         bounding = table.style_of(members.item(0)).bounding
         poses.forget(bounding.asset)  # all first, since posing a follower poses its leader too
         groups.append((bounding, members))
@@ -40,15 +41,15 @@ def object_boxes(world: World, slots: slice | Ints) -> Floats:
     if len(style_ids) == 1:
         style_id = style_ids.item()
         is_own = styles.is_posed[style_id] or styles.shares_bounds[style_id]
-        rows = world.own_box[slots].T if is_own else styles.box[style_id][:, None]
+        rows = world.own_box.values[slots].T if is_own else styles.box[style_id][:, None]
     else:
-        rows = styles.box.values.take(style_ids, axis=0)
+        rows = styles.box.take(style_ids)
         if world.own_box.is_used:
             is_own = styles.is_posed[style_ids] | styles.shares_bounds[style_ids]
             np.copyto(rows, world.own_box[slots], where=is_own[:, None])
         rows = rows.T
     rows = _displaced(table, rows, style_ids)
-    return np.ascontiguousarray(_with_margins(table, rows, rows, slots))
+    return _with_margins(table, rows, rows, slots)
 
 
 def write_world_boxes(world: World, slots: Ints) -> None:
@@ -71,7 +72,7 @@ def part_boxes(world: World, slots: Ints) -> tuple[Ints, Ints, Ints, Floats]:
     table, styles = world.table, world.table.styles
     style_ids = table.style[slots]
     owners, numbers, rows = styles.piece_rows(style_ids)
-    local = styles.pieces.rest_box[rows]
+    local = styles.pieces.rest_box.take(rows)
     firsts = (numbers == 0).nonzero()[0]
     posed = (~world.poses.are_at_rest(slots)).nonzero()[0]
     for _, members in grouped(posed, styles.bounding_serial[style_ids[posed]]):

@@ -15,7 +15,7 @@ from renderer.scene.bounding import Bounding
 from renderer.scene.measures import NO_SINGLE_CLIP
 from renderer.scene.table import Table
 from renderer.storage.columns import Column, ColumnSet
-from renderer.storage.slots import are_equal, blocks, grouped, is_ascending
+from renderer.storage.slots import are_equal, blocks, distinct, grouped, is_ascending
 
 #: Positions in an array of slots, and their poses: one each, or one that they all share.
 PoseBatch = tuple[slice | Ints, Poses]
@@ -52,7 +52,7 @@ class PoseBuffer(ColumnSet):
         if len(missing) == len(slots) and self._fit_one_batch(asset, slots):
             return [(_ALL, self._keep(asset, slots, self.own_poses(asset, slots)))]
         if len(missing):
-            self._compute(asset, missing if is_ascending(missing) else np.unique(missing))
+            self._compute(asset, distinct(missing))
         kept, numbers = asset.kept_poses, self._pose_number[slots]
         if len(kept) == 1:
             return [(_ALL, _columns(kept[0][1], numbers - kept[0][0]))]

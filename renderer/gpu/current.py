@@ -51,12 +51,6 @@ class ContextGuard:
         self._handle = self._handle or _current_handle()
         yield
 
-    def read_integer(self, name: int) -> int:
-        """`glGetIntegerv`, which moderngl does not offer. The context must be current."""
-        value = ctypes.c_int()
-        self._load("glGetIntegerv", None, ctypes.c_uint, ctypes.c_void_p)(name, ctypes.byref(value))
-        return value.value
-
     def _load(self, name: str, *types: Any) -> Any:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
         # moderngl accepts a loader with either method.

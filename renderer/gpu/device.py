@@ -15,9 +15,6 @@ from renderer.gpu.units import LOW_UNIT_COUNT
 
 Size = tuple[int, int]
 
-_GL_CULL_FACE_MODE = 0x0B45
-_FACES = {0x0404: "front", 0x0405: "back"}
-
 
 class _Sized(Protocol):
     size: Size
@@ -75,8 +72,8 @@ class Device:
     @contextmanager
     def bound(self, framebuffer: Any) -> Iterator[None]:
         """Bind a framebuffer with our own state. All that moderngl can read is put back after."""
-        ctx = self.ctx
-        theirs = ctx.fbo, ctx.front_face, self._cull_face(), ctx.wireframe, ctx.polygon_offset
+        ctx, cull_face = self.ctx, self.painter.raw.cull_face()
+        theirs = ctx.fbo, ctx.front_face, cull_face, ctx.wireframe, ctx.polygon_offset
         depth_mask, scope = framebuffer.depth_mask, ctx.scope(framebuffer, moderngl.NOTHING)
         try:
             with scope:
@@ -113,13 +110,6 @@ class Device:
                 if with_context:
                     release_headless_context(self.ctx)
         self._is_closed = True
-
-    def _cull_face(self) -> str:
-        """Until it is first set, moderngl reports "front_and_back" whatever GL's state is."""
-        face: str = self.ctx.cull_face
-        if face == "front_and_back":
-            return _FACES.get(self._guard.read_integer(_GL_CULL_FACE_MODE), face)
-        return face
 
     def _has_lost_context(self) -> bool:
         return not hasattr(self.ctx.mglo, "fbo")

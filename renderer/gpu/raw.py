@@ -14,6 +14,8 @@ _GL_DRAW_FRAMEBUFFER = 0x8CA9
 _GL_COLOR_ATTACHMENT0 = 0x8CE0
 _GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING = 0x8210
 _GL_SRGB = 0x8C40
+_GL_CULL_FACE_MODE = 0x0B45
+_FACES = {0x0404: "front", 0x0405: "back"}
 
 
 class RawCalls:
@@ -24,9 +26,18 @@ class RawCalls:
         prototype = getattr(ctypes, "WINFUNCTYPE", ctypes.CFUNCTYPE)
         self._is_enabled = prototype(ctypes.c_ubyte, enum)(load("glIsEnabled"))
         self._set_parameter = prototype(None, enum, enum, ctypes.c_int)(load("glTexParameteri"))
+        self._get_integer = prototype(None, enum, ctypes.c_void_p)(load("glGetIntegerv"))
         self._get_attachment = prototype(None, enum, enum, enum, ctypes.c_void_p)(
             load("glGetFramebufferAttachmentParameteriv")
         )
+
+    def cull_face(self) -> str:
+        """`ctx.cull_face`, which says "front_and_back" until it is first set, whatever GL has."""
+        face: str = self._ctx.cull_face
+        if face == "front_and_back":
+            self._get_integer(_GL_CULL_FACE_MODE, ctypes.byref(mode := ctypes.c_int()))
+            return _FACES.get(mode.value, face)
+        return face
 
     def mirror_texture(self, axis: int) -> None:
         """Give the texture that was last `use`d mirrored repeat along U (0) or V (1)."""

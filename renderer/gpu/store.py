@@ -8,6 +8,7 @@ from renderer.gpu.arena import Arena, Tenant
 from renderer.gpu.geometry import Geometry
 from renderer.queue.meshes import Layout, MeshList
 from renderer.storage.columns import Column, ColumnSet
+from renderer.storage.slots import distinct
 
 
 class MeshStore(ColumnSet):
@@ -39,7 +40,7 @@ class MeshStore(ColumnSet):
 
         size, stale = 0, mesh_ids[self._version[mesh_ids] != meshes.version[mesh_ids]]
         if len(stale):
-            stale = np.unique(stale)
+            stale = distinct(stale)
             facts = meshes.is_in_arena[stale], meshes.are_joined(stale), meshes.layout[stale]
             for mesh_id, is_in_arena, is_joined, layout in zip(
                 stale.tolist(), *(each.tolist() for each in facts), strict=True
@@ -56,7 +57,7 @@ class MeshStore(ColumnSet):
         return size
 
     def joined_indices(self, mesh_ids: Ints) -> bytes:
-        return b"".join(self._joined_indices[mesh_ids].tolist())
+        return b"".join(self._joined_indices.values.take(mesh_ids).tolist())
 
     def release(self) -> None:
         while self.copies:

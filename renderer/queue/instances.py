@@ -35,9 +35,8 @@ class Instances(NamedTuple):
         return is_blended.is_used and bool(is_blended[self.rows].any())
 
     def subset(self, chosen: Bools | Ints) -> Instances:
-        return self._replace(
-            slots=self.slots[chosen], pieces=self.pieces[chosen], rows=self.rows[chosen]
-        )
+        frame, records, slots, pieces, rows = self
+        return Instances(frame, records, slots[chosen], pieces[chosen], rows[chosen])
 
     def split_off_blended(self) -> tuple[Instances, Instances]:
         """Those that are opaque or masked, and those that are blended."""
@@ -58,15 +57,15 @@ def every_piece(frame: Frame, records: DrawRecords, slots: Ints) -> Instances:
 
 def kept_pieces(culled: Culled, records: DrawRecords) -> Instances:
     """What a view draws: the chosen level of each object, less hidden and culled parts."""
-    pieces, order = culled.frame.table.styles.pieces, culled.slots.argsort()
-    slots = culled.slots[order]
+    pieces, slots = culled.frame.table.styles.pieces, np.sort(culled.slots)
     instances = every_piece(culled.frame, records, slots)
     left_out = []
     if pieces.is_hidden.is_used:
         left_out.append(pieces.is_hidden[instances.rows])
     if culled.levels is not None:
-        levels = culled.levels[order][slots.searchsorted(instances.slots)]
-        left_out.append(pieces.level[instances.rows] != levels)
+        level_of_slot = np.empty(culled.frame.table.capacity, np.uint8)
+        level_of_slot[culled.slots] = culled.levels
+        left_out.append(pieces.level[instances.rows] != level_of_slot[instances.slots])
     if len(culled.lost_parts):
         left_out.append(is_among(instances.keys, culled.lost_parts))
     return instances.subset(~np.any(left_out, axis=0)) if left_out else instances

@@ -10,6 +10,7 @@ import numpy as np
 
 from meshcore import MeshSnapshot
 from meshcore.arrays import Ints
+from meshcore.geometry.bounds import corners_of
 from meshcore.parts.part import Primitive
 from renderer.scene.assets import PinnedMesh
 from renderer.storage.columns import Column, ColumnSet
@@ -56,6 +57,7 @@ class MeshList(ColumnSet):
         self._entries = Numbering[_Entry]()
         self._ids: dict[tuple[weakref.ref[PinnedMesh], bool], int] = {}
         self.layouts: list[Layout] = []
+        self._layout_numbers: dict[tuple[object, ...], int] = {}
         #: Each layout's place in sorted order, which does not depend on which was seen first.
         self.layout_ranks: Ints = np.empty(0, np.intp)
         #: Changes whenever a mesh is dropped.
@@ -65,7 +67,7 @@ class MeshList(ColumnSet):
         self.stamp = Column(np.int64)
         #: Changes whenever the GPU's copy must.
         self.version = Column(np.int64)
-        self.layout = Column(np.int32)
+        self.layout = Column(np.intp)
         self.index_count = Column(np.int64)
         self.center = Column(np.float64, np.zeros(3))
         self.has_colors = Column(bool)
@@ -116,38 +118,35 @@ class MeshList(ColumnSet):
         for mesh_id in mesh_ids.tolist():
             entry, snapshot = self._entries[mesh_id], self.snapshot(mesh_id)
             if entry.revision != snapshot.revision:
-                entry.revision, streams, bounds = (
-                    snapshot.revision,
-                    snapshot.streams,
-                    snapshot.bounds,
-                )
-                fits = len(streams["vertices"]) <= _MOST_VERTICES_IN_ARENA
+                entry.revision, streams = snapshot.revision, snapshot.streams
+                fits = streams["vertices"].shape[0] <= _MOST_VERTICES_IN_ARENA
+                is_in_arena = fits and not entry.needs_own_buffers
                 changed.append(mesh_id)
-                corners.append((bounds.min, bounds.max))
-                facts.append(
-                    (
-                        self._layout_number(layout_of(snapshot)),
-                        len(streams["indices"]),
-                        "colors" in streams,
-                        snapshot.topology == "triangles",
-                        fits and not entry.needs_own_buffers,
-                    )
-                )
+                corners.append(corners_of(snapshot.bounds))
+                facts += self._layout_number(snapshot), streams["indices"].shape[0], is_in_arena
         if changed:
-            ids = np.array(changed)
-            columns = self.layout, self.index_count, self.has_colors, self.is_triangles
-            for column, values in zip((*columns, self.is_in_arena), np.array(facts).T, strict=True):
-                column[ids] = values
-            self.center[ids], self.version[ids] = np.mean(corners, axis=1), next(_stamps)
+            ids, layouts = np.array(changed), np.array(facts[::3])
+            self.layout[ids], self.index_count[ids] = layouts, np.array(facts[1::3])
+            self.is_in_arena[ids], self.version[ids] = np.array(facts[2::3]), next(_stamps)
+            has_colors = np.array(["colors" in dict(each.attributes) for each in self.layouts])
+            is_triangles = np.array([each.topology == "triangles" for each in self.layouts])
+            self.has_colors[ids] = has_colors[layouts]
+            self.is_triangles[ids] = is_triangles[layouts]
+            both = np.concatenate(corners)
+            self.center[ids] = (both[::2] + both[1::2]) / 2
 
     def _pinned(self, mesh_id: int) -> PinnedMesh:
         mesh = self._entries[mesh_id].mesh()
         assert mesh, "only the meshes of live styles are drawn"
         return mesh
 
-    def _layout_number(self, layout: Layout) -> int:
-        if layout not in self.layouts:
-            self.layouts.append(layout)
-            in_order = sorted(self.layouts)
-            self.layout_ranks = np.array([in_order.index(each) for each in self.layouts])
-        return self.layouts.index(layout)
+    def _layout_number(self, snapshot: MeshSnapshot) -> int:
+        """Its streams, unsorted, are quicker to look up than its layout is to make."""
+        key = snapshot.topology, *[(name, s.shape[1:]) for name, s in snapshot.streams.items()]
+        if (number := self._layout_numbers.get(key)) is None:
+            if (layout := layout_of(snapshot)) not in self.layouts:
+                self.layouts.append(layout)
+                in_order = sorted(self.layouts)
+                self.layout_ranks = np.array([in_order.index(each) for each in self.layouts])
+            number = self._layout_numbers[key] = self.layouts.index(layout)
+        return number

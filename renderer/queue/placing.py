@@ -27,7 +27,7 @@ class Placed:
         #: (4, 3, N): into the world, from the space that the vertex shader ends up in.
         self.transforms = frame.draw_transforms(instances.slots, camera)
         #: (3, N): the middle of each instance in that space, if it was asked for.
-        self.centers = records.meshes.center[records.mesh[rows]].T if needs_centers else None
+        self.centers = records.meshes.center.take(records.mesh[rows]).T if needs_centers else None
         #: Where each instance's pose starts in `pose_texels`, which `posing.glsl` describes.
         self.first_texels: Ints | None = None
         self.pose_texels: list[Floats32] = []
@@ -35,10 +35,12 @@ class Placed:
         self._is_posed_mirrored = np.zeros(count, bool)
 
         if records.is_rigid_part.is_used or records.is_posed_by_shader.is_used:
-            self._local = records.rest_matrix[rows].transpose(1, 2, 0).copy()
             is_moved = records.is_rigid_part[rows] & ~frame.world.poses.are_at_rest(instances.slots)
-            self._pose((is_moved | records.is_posed_by_shader[rows]).nonzero()[0])
-            self.transforms = chained(self._local, self.transforms)
+            posed = (is_moved | records.is_posed_by_shader[rows]).nonzero()[0]
+            if len(posed) or records.rest_matrix.is_used:
+                self._local = records.rest_matrix.take(rows).transpose(1, 2, 0).copy()
+                self._pose(posed)
+                self.transforms = chained(self._local, self.transforms)
 
     def are_mirrored(self) -> Bools:
         """Whose winding is reversed. In glTF the mesh's node decides, even for a skin (3.7.4)."""

@@ -18,7 +18,7 @@ from renderer.queue.instances import Instances
 from renderer.queue.meshes import Layout, MeshList
 from renderer.queue.placing import Placed
 from renderer.queue.states import DrawState
-from renderer.storage.slots import run_edges
+from renderer.storage.slots import are_equal, run_edges
 
 #: In place of a mesh's number: each instance of the draw is a different mesh of one arena.
 JOINED = -1
@@ -121,8 +121,8 @@ def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> 
     instances = placed.instances
     depths = _depths(instances.frame.world.index.rows[:3].take(instances.slots, axis=1), camera)
     # A positive float's top 16 bits sort as it does, to within 1%, which is enough here.
-    coarse = np.clip(depths, 1e-30, 1e30).astype(np.float32).view(np.uint32) >> 16
-    if (draw_keys == draw_keys[0]).all():
+    coarse = depths.clip(1e-30, 1e30).astype(np.float32).view(np.uint32) >> 16
+    if are_equal(draw_keys):
         return coarse.astype(np.uint16).argsort(kind="stable")
     return (draw_keys << 16 | coarse).argsort(kind="stable")
 
@@ -141,12 +141,12 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
     texels[:, :3, :3] = placed.transforms[:3].transpose(2, 1, 0)
     texels[:, :3, 3] = placed.transforms[3].T - eye  # in float64, before anything is rounded
 
-    colors = records.color[rows] if records.color.is_used else records.color.default
+    colors = records.color.take(rows) if records.color.is_used else records.color.default
     texels[:, 3] = colors
     if records.meshes.has_colors.is_used and records.has_no_material.is_used:
         texels[records.has_no_material[rows] & records.meshes.has_colors[records.mesh[rows]], 3] = 1
     if frame.table.tint.is_used:
-        texels[:, 3, :3] *= frame.table.tint[slots]
+        texels[:, 3, :3] *= frame.table.tint.take(slots)
 
     if has_numbers:
         # Offset so that, read as floats on the way, they are normal numbers and never flushed.
@@ -158,5 +158,5 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
             numbers[:, 3] = placed.copies
         numbers += _NUMBER_OFFSET
     if has_factors:
-        texels[:, 5:] = records.factors[rows]
+        texels[:, 5:] = records.factors.take(rows)
     return texels

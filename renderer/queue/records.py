@@ -12,6 +12,7 @@ from renderer.scene.style_facts import Style
 from renderer.scene.styles import Styles
 from renderer.storage.columns import Column, ColumnSet
 from renderer.storage.numbering import Numbering
+from renderer.storage.slots import distinct
 
 _PLAIN = Material()
 # A blended surface casts a shadow where it is at least this opaque.
@@ -31,7 +32,7 @@ class DrawRecords(ColumnSet):
         #: True while it is being changed. If an interruption leaves it so, make a new one.
         self.is_changing = False
 
-        self.mesh = Column(np.int32)
+        self.mesh = Column(np.intp)
         self.mesh_stamp = Column(np.int64)
         self.state = Column(np.int32)
         self.depth_state = Column(np.int32)
@@ -82,7 +83,7 @@ class DrawRecords(ColumnSet):
         """Catch up with the meshes of these rows, given their styles' `mesh_stamp`s."""
         if (is_stale := self.mesh_stamp[rows] != mesh_stamps).any():
             self.is_changing = True
-            self.meshes.refresh(np.unique(self.mesh[rows[is_stale]]))
+            self.meshes.refresh(distinct(self.mesh[rows[is_stale]]))
             self.mesh_stamp[rows[is_stale]] = mesh_stamps[is_stale]
             self.is_changing = False
 

@@ -181,7 +181,7 @@ class Table(TableColumns):
             self.dirty[slots] = flags
 
     def mark_clean(self, slots: slice | Ints) -> None:
-        self.dirty.reset(slots)
+        self.dirty[slots] = 0
         self.changes = 0
 
     def tick(self) -> int:

@@ -14,6 +14,8 @@ from renderer.storage.slots import are_equal
 
 NO_SLOT = -1
 MAX_LAYERS = 8
+# Reading the styles of this many takes no longer than finding their least and greatest.
+_FEW_SLOTS = 2048
 
 
 class Members(NamedTuple):
@@ -83,5 +85,9 @@ class TableColumns(ColumnSet):
             first = self.style.values[slots.start : slots.start + 1]
             if slots.stop - slots.start == 1 or self.styles.fills(first.item(0), slots):
                 return first
+        elif len(slots) > _FEW_SLOTS:
+            span = slice(int(slots.min()), int(slots.max()) + 1)
+            if self.styles.fills(self.style.values.item(span.start), span):
+                return self.style.values[span][:1]
         ids: Ints = self.style.values[slots]
         return ids[:1] if are_equal(ids) else ids

@@ -32,6 +32,10 @@ class Column:
     def __getitem__(self, rows: Selection) -> Any:
         return self.values[rows]
 
+    def take(self, rows: Ints) -> NDArray[Any]:
+        """`self[rows]`, but several times as fast where each value is an array."""
+        return self.values.take(rows, axis=0) if self.is_used else self.values[rows]
+
     def __setitem__(self, rows: Selection, values: ArrayLike) -> None:
         if not self.is_used:
             if isinstance(values, _MANY) or self.default.ndim:

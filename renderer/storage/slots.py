@@ -38,6 +38,14 @@ def is_ascending(slots: Ints) -> bool:
     return len(slots) < 2 or bool((slots[1:] > slots[:-1]).all())
 
 
+def distinct(slots: Ints) -> Ints:
+    """`np.unique`, which takes ten times as long for a thousand."""
+    if is_ascending(slots):
+        return slots
+    ordered = np.sort(slots)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+
+
 def are_equal(values: NDArray[Any]) -> bool:
     """Of one or more."""
     if values.item(0) != values.item(-1):
@@ -56,7 +64,7 @@ def grouped(slots: Ints, keys: Ints) -> list[tuple[int, Ints]]:
     """Each distinct key in ascending order, with its slots in their given order."""
     if len(slots) == 0:
         return []
-    if are_equal(keys):
+    if len(slots) == 1 or are_equal(keys):
         return [(keys.item(0), slots)]
     order = keys.argsort(kind="stable")
     keys, slots = keys[order], slots[order]
