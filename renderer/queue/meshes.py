@@ -123,11 +123,11 @@ class MeshList(ColumnSet):
                 is_in_arena = fits and not entry.needs_own_buffers
                 changed.append(mesh_id)
                 corners.append(corners_of(snapshot.bounds))
-                facts += self._layout_number(snapshot), streams["indices"].shape[0], is_in_arena
+                facts.append((self._layout_number(snapshot), len(streams["indices"]), is_in_arena))
         if changed:
-            ids, layouts = np.array(changed), np.array(facts[::3])
-            self.layout[ids], self.index_count[ids] = layouts, np.array(facts[1::3])
-            self.is_in_arena[ids], self.version[ids] = np.array(facts[2::3]), next(_stamps)
+            ids, (layouts, index_counts, are_in_arena) = np.array(changed), np.array(facts).T
+            self.layout[ids], self.index_count[ids] = layouts, index_counts
+            self.is_in_arena[ids], self.version[ids] = are_in_arena, next(_stamps)
             has_colors = np.array(["colors" in dict(each.attributes) for each in self.layouts])
             is_triangles = np.array([each.topology == "triangles" for each in self.layouts])
             self.has_colors[ids] = has_colors[layouts]

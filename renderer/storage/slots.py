@@ -43,7 +43,7 @@ def distinct(slots: Ints) -> Ints:
     if is_ascending(slots):
         return slots
     ordered = np.sort(slots)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
 
 
 def are_equal(values: NDArray[Any]) -> bool:
