@@ -30,7 +30,7 @@ void surface(inout Surface s) {
 """
 
 
-def grid(columns):
+def grid(columns: int) -> DynamicMesh:
     """A unit square in the XY plane, cut into upright strips."""
     x, y = np.mgrid[0 : 1 : (columns + 1) * 1j, 0:1:2j].reshape(2, -1)
     indices = 2 * np.arange(columns)[:, None] + (0, 2, 3, 0, 3, 1)

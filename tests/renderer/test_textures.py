@@ -1,6 +1,7 @@
 """Textures on the GPU: how they are laid on, and how they follow updates."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from meshcore import Material, Texture, compose
 from meshcore.parts.material import TEXTURE_SLOTS
 from renderer import Scene, Shading, Sun
+from tests.renderer.test_interrupts import is_interrupted
 from tests.support.gl import headless
 from tests.support.shading import FRONT, UVS, drawn, flat, scene_of, square, texels
 
@@ -75,6 +77,29 @@ def test_an_update_in_the_middle_of_a_frame_waits_for_the_next(gl, monkeypatch):
     monkeypatch.setattr(Texture, "pixels", update_after_reading)
     scene = scene_of(square(), flat(1, 1, 1, texture=image, alpha_mode="MASK"), sun=Sun((0, 0, -1)))
     assert [corners(drawn(gl, scene))[0] for _ in range(2)] == [RED, GREEN]
+
+
+@pytest.mark.slow
+def test_an_update_is_not_lost_to_an_interrupted_frame(gl):
+    image = texels([RED], wrap=("mirror", "mirror"))
+    glsl = "uniform sampler2D t; void surface(inout Surface s) { s.color *= texture(t, s.uv).rgb; }"
+    glass = flat(1, 1, 1, texture=image, alpha_mode="BLEND")
+    scene = scene_of(square(), glass, shading=Shading(glsl, {"t": image}))
+    gl.draw(scene, FRONT)
+    for at in count(1):
+        color = (RED, GREEN, BLUE)[at % 3]
+        image.update(np.array([[color] * (1 + at % 2)], np.uint8))
+        if not is_interrupted(lambda: gl.draw(scene, FRONT), at):
+            break
+        assert corners(drawn(gl, scene)) == [color] * 4, f"interrupted at entry {at}"
+    assert at > 100
+
+
+def test_an_image_wider_than_the_gpu_allows_is_scaled_down(gl):
+    pixels = np.zeros((1, gl.ctx.info["GL_MAX_TEXTURE_SIZE"] + 2, 3), np.uint8)
+    pixels[:, pixels.shape[1] // 2 :] = RED
+    scene = scene_of(square(), flat(1, 1, 1, texture=Texture.from_array(pixels)))
+    assert corners(drawn(gl, scene)) == [(0, 0, 0), RED] * 2
 
 
 @pytest.mark.parametrize("slot", TEXTURE_SLOTS)
