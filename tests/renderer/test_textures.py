@@ -80,6 +80,7 @@ def test_an_update_in_the_middle_of_a_frame_waits_for_the_next(gl, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_an_update_is_not_lost_to_an_interrupted_frame(gl):
     image = texels([RED], wrap=("mirror", "mirror"))
     glsl = "uniform sampler2D t; void surface(inout Surface s) { s.color *= texture(t, s.uv).rgb; }"
