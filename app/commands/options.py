@@ -9,14 +9,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from app.errors import UsageError
 from app.output.files import check_writable
 from app.output.terminal import printable
-
-if TYPE_CHECKING:
-    from meshcore import Model
 
 
 def add_paths(parser: argparse.ArgumentParser, default: str = "the bundled model") -> None:
@@ -48,40 +44,6 @@ def add_clips(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="files, folders and globs with more clips, matched to the model by node name",
     )
-
-
-def load_clip_files(paths: Sequence[str], root: Path | None) -> list[Model]:
-    """Each file that `--clips` names, once. Raises `ModelError` for one that cannot be read."""
-    from meshcore import ModelError, load_model
-    from meshcore.audit.jobs.paths import model_files
-
-    loaded = {}
-    for file in model_files(paths):
-        if not isinstance(file, str):
-            raise ModelError(file.error)
-        if (real_path := os.path.realpath(file)) not in loaded:
-            loaded[real_path] = load_model(file, root=root)
-    return list(loaded.values())
-
-
-def with_fitting_clips(model: Model, clip_files: Sequence[Model]) -> Model:
-    """`model` with the clips of each file that fits it, or `ModelError` if none of them does."""
-    from meshcore.model.foreign_clips import fitting_clip_files, with_clips
-
-    others = [other for other in clip_files if not _is_same_file(model, other)]
-    fitting = fitting_clip_files(model, others)
-    # Where nothing fits well, the first file either fits in part or is refused with the reason.
-    chosen = fitting or fitting_clip_files(model, others, least_fit=0) or others[:1]
-    for other in chosen:
-        model = with_clips(model, other)
-    if left_out := [other.name for other in others if other.clips and other not in chosen]:
-        message = f"{model.name}: clips that do not fit it are left out: {', '.join(left_out)}"
-        print(f"cullproof: {printable(message)}", file=sys.stderr)
-    return model
-
-
-def _is_same_file(model: Model, other: Model) -> bool:
-    return len({os.path.realpath(each.origin.path or "") for each in (model, other)}) == 1
 
 
 def count_models(paths: Sequence[str | Path]) -> int:

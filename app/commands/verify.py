@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
     if args.seed < 0:
         raise UsageError(f"--seed must be 0 or more, not {args.seed}")
 
+    from app.clips import load_clip_files, with_fitting_clips
     from app.output.progress import progress
     from app.reports import verify as reports
     from meshcore import ModelError, load_model
@@ -52,11 +53,14 @@ def run(args: argparse.Namespace) -> int:
     source = {"live": Live, "clip": WholeClip, "fixed": Fixed, "bodies": Bodies}[args.bounds]()
     album = reports.Album(args.pictures)
     paths = args.paths or [sample_model_path()]
-    clip_files = options.load_clip_files(args.clips, args.root)
+    clip_files = load_clip_files(args.clips, args.root)
+    model_count = options.count_models(paths)
 
     def check(file: str) -> reports.Outcome:
         try:
-            model = options.with_fitting_clips(load_model(file, root=args.root), clip_files)
+            model = load_model(file, root=args.root)
+            # Among several models, props and other rigs are checked with their own clips.
+            model = with_fitting_clips(model, clip_files, needs_one=model_count == 1)
         except ModelError as error:
             return reports.Outcome(file, str(error))
         report = verify_model(model, source, views=args.views, seed=args.seed, on_view=advance)
@@ -72,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
         return reports.summarize(file, model, report, checks, album)
 
     outcomes, trial_views = [], -(-args.views // _VIEWS_PER_TRIAL_VIEW)
-    total = options.count_models(paths) * (args.views + len(_OTHER_KINDS) * trial_views)
+    total = model_count * (args.views + len(_OTHER_KINDS) * trial_views)
     with progress("checked", total, "views") as advance:
         for file in model_files(paths):
             outcome = (

@@ -103,6 +103,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _model_screen(file: str, args: argparse.Namespace) -> MakeScreen:
+    from app.clips import load_clip_files, with_fitting_clips
     from app.viewer.subject import Subject, opening_clip
     from app.viewer.viewer import Viewer
     from meshcore import load_model
@@ -110,7 +111,7 @@ def _model_screen(file: str, args: argparse.Namespace) -> MakeScreen:
 
     model = load_model(file, scene=args.scene and _index_or_name(args.scene), root=args.root)
     own_clip_count = len(model.clips)
-    model = options.with_fitting_clips(model, options.load_clip_files(args.clips, args.root))
+    model = with_fitting_clips(model, load_clip_files(args.clips, args.root))
     # Someone who names clip files wants to see those.
     clip = own_clip_count if len(model.clips) > own_clip_count else opening_clip(model)
     model = Character.assemble(model, (), also_in_place=args.also_in_place).model

@@ -13,36 +13,13 @@ from meshcore.animation.clip import Clip, Track
 from meshcore.errors import ModelError
 from meshcore.model.node_matching import loose_name, match_nodes, skin_joints
 from meshcore.model.origin import ForeignClip
-from meshcore.model.scale_helpers import scaled_joint, with_scale_helpers
+from meshcore.model.scale_helpers import with_scale_helpers
 from meshcore.model.track_spaces import TrackSpaces
 
 if TYPE_CHECKING:
     from meshcore.model.model import Model
 
-#: Unrelated rigs share a few names, such as "Head". Below this share, clips are for another rig.
-LEAST_FIT = 0.5
 _MOST_NAMES_LISTED = 5
-
-
-def clip_fit(model: Model, other: Model, names: Mapping[str, str] | None = None) -> float:
-    """The share, from 0 to 1, of the nodes that `other` animates which `model` has too.
-
-    It compares names only, so it is cheap. At 0, `with_clips` refuses the pair.
-    """
-    animated = {track.node for clip in other.clips for track in clip.tracks}
-    if not animated:
-        return 0.0
-    matches = match_nodes(model, other, names or {})
-    return sum(node in matches or scaled_joint(other, node) in matches for node in animated) / len(
-        animated
-    )
-
-
-def fitting_clip_files(
-    model: Model, others: Sequence[Model], least_fit: float = LEAST_FIT
-) -> list[Model]:
-    """Those of `others` that match some of the model's nodes, and `least_fit` of their own."""
-    return [other for other in others if (fit := clip_fit(model, other)) and fit >= least_fit]
 
 
 def with_clips(model: Model, other: Model, names: Mapping[str, str] | None = None) -> Model:

@@ -1,4 +1,4 @@
-"""Giving a character the clips to be audited with: those of other files, and copies in place."""
+"""Giving a character the clips to be checked with: those of other files, and copies in place."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from meshcore.audit.jobs.paths import PathName
 from meshcore.errors import ModelError
 from meshcore.formats import load_model
-from meshcore.model.foreign_clips import LEAST_FIT, with_clips
+from meshcore.model.foreign_clips import with_clips
 from meshcore.model.model import Model
-from meshcore.model.node_matching import match_nodes
+from meshcore.model.node_matching import match_nodes, skin_joints
 from meshcore.model.origin import ForeignClip
 
 IN_PLACE_SUFFIX = " (in place)"
+#: Unrelated rigs share a few names, such as "Hips". Below this share, clips are for another rig.
+_LEAST_FIT = 0.5
 
 
 @dataclass(frozen=True)
@@ -31,22 +33,23 @@ class ClipFile:
         animated = frozenset(track.node for clip in model.clips for track in clip.tracks)
         meshless = set(range(len(model.nodes))) - {part.node for part in model.parts}
         bare = Model(model.name, model.nodes, (), model.clips, origin=model.origin)
-        return cls(bare, animated, animated | (_joints(model) or meshless))
+        return cls(bare, animated, animated | (skin_joints(model) or meshless))
 
     def fits(self, character: Model) -> bool:
-        """Whether the two share a skeleton. Unrelated rigs share a few names, such as "Hips".
+        """Whether these clips are for the character. Every command's `--clips` goes by this.
 
-        The character must have half of this skeleton and half of its animated nodes, or else
-        more than half of its own joints must be here, as with a level of detail without fingers.
+        The character must have half of the animated nodes and, if it is skinned, half of this
+        skeleton. Or else more than half of its own joints must be here, as with a level of detail
+        without fingers.
         """
         matches = match_nodes(character, self.model, {})
         if self.animated.isdisjoint(matches):
             return False
-        joints = _joints(character)
-        return len(joints & {*matches.values()}) > LEAST_FIT * len(joints) or all(
-            len(nodes & matches.keys()) >= LEAST_FIT * len(nodes)
-            for nodes in (self.animated, self.skeleton)
-        )
+        joints = skin_joints(character)
+        if len(joints & {*matches.values()}) > _LEAST_FIT * len(joints):
+            return True
+        needed = (self.animated, self.skeleton) if joints else (self.animated,)
+        return all(len(nodes & matches.keys()) >= _LEAST_FIT * len(nodes) for nodes in needed)
 
 
 @dataclass(frozen=True)
@@ -79,21 +82,17 @@ def is_same_file(first: PathName, second: PathName) -> bool:
     return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _joints(model: Model) -> set[int]:
-    skins = {part.skin for part in model.parts if part.skin}
-    return {joint for skin in skins for joint in skin.joints.tolist()}
-
-
 def _with_copies_in_place(model: Model) -> tuple[Model, Sequence[int]]:
     """The model with a copy of each clip that travels, less its root motion, and their indices."""
-    stilled = model.in_place().clips
-    travelling = [index for index, clip in enumerate(model.clips) if stilled[index] is not clip]
-    copies = [replace(stilled[i], name=stilled[i].name + IN_PLACE_SUFFIX) for i in travelling]
+    in_place = model.in_place().clips
+    travelling = [index for index, clip in enumerate(model.clips) if in_place[index] is not clip]
+    copies = [replace(in_place[i], name=in_place[i].name + IN_PLACE_SUFFIX) for i in travelling]
     # An importer that fits bounds to the file's own clips never sees these, so they are foreign.
     foreign = {record.index: record.path for record in model.origin.foreign_clips}
+    pairs = zip(travelling, copies, strict=True)
     records = [
         ForeignClip(index, foreign.get(original, model.origin.path or model.name), copy.name)
-        for index, (original, copy) in enumerate(zip(travelling, copies, strict=True), len(stilled))
+        for index, (original, copy) in enumerate(pairs, len(model.clips))
     ]
     extended = Model(
         model.name,

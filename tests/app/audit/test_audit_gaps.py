@@ -1,6 +1,7 @@
 """What was not tested is never called safe, and every report says so."""
 
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,7 @@ def test_fbx_is_passed_over_only_without_its_library(audit, monkeypatch):
     Path("art/boss.FBX").write_bytes(b"; FBX cut short")
     document = audit.json("art")
     assert (document["exit_status"], document["passed_over"]) == (2, [])
-    monkeypatch.setattr("meshcore.formats.readers.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "ufbx", None)
     (passed_over,) = audit.json("art")["passed_over"]
     assert "`formats` extra" in passed_over["reason"]
     assert (audit("art"), "not checked: 1 .fbx" in audit.err) == (0, True)

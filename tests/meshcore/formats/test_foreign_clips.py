@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from meshcore import ModelError
-from meshcore.model.foreign_clips import clip_fit, with_clips
+from meshcore.model.foreign_clips import with_clips
 from tests.support.gltf import Gltf
 from tests.support.rigs import CUBE, turn
 
@@ -102,12 +102,10 @@ def test_unmatched_tracks_are_warned_of(load):
     (warning,) = with_clips(hero, clips).warnings
     assert "kick.glb" in warning
     assert "'Tail'" in warning
-    assert clip_fit(hero, clips) == pytest.approx(2 / 3)
 
 
 def test_clips_that_match_nothing_are_refused(load):
     hero, clips = load(character()), load(kick(names="abc"), "kick.glb")
-    assert clip_fit(hero, clips) == 0
     with pytest.raises(ModelError, match=r"no track of kick\.glb .* 'a', 'b', 'c', .* 'Hips'"):
         with_clips(hero, clips)
 
@@ -120,8 +118,10 @@ def test_a_file_without_clips_is_refused(load):
 def test_nodes_without_names_match_only_in_the_same_hierarchy(load):
     nameless = ("", "", "")
     hero = load(character(names=nameless))
-    assert clip_fit(hero, load(character(names=nameless, clip="kick"), "same.glb")) == 1
-    assert clip_fit(hero, load(kick(names=nameless, unit=2), "other.glb")) == 0
+    same = load(character(names=nameless, clip="kick"), "same.glb")
+    assert with_clips(hero, same).warnings == ()
+    with pytest.raises(ModelError, match="no track"):
+        with_clips(hero, load(kick(names=nameless, unit=2), "other.glb"))
 
 
 def test_clips_that_would_share_a_name_take_their_files(load):
