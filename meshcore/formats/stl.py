@@ -22,10 +22,13 @@ _FACET = np.dtype([("normal", "V12"), ("corners", "V36"), ("code", "<u2")])
 _BAD_NORMALS = "Some facets' normals are not finite. They are not used."
 
 _BLOCK_SIZE = 1 << 19
-_SOLID_LINE = re.compile(rb"[ \t]*(end[ \t]*)?solid([^\n]*)")
+# The name runs to the end of its line, or to the first facet if a writer breaks no lines.
+_SOLID = re.compile(rb"(end[ \t]*)?solid((?:(?!\sfacet\s+normal\s)[^\n])*)")
+_BEFORE_SOLID = re.compile(rb"(?:\A|\n|endfacet[ \t])[ \t]*((?:end[ \t]*)?)\Z")
+_LONGEST_INDENT = 256
 # In a solid's body, the first two letters tell the keywords apart. No number begins with them.
 _KEYWORDS = b"ve", b"fa", b"no", b"ou", b"lo", b"en"
-_VERTEX, _END = (int.from_bytes(letters, "little") for letters in (b"ve", b"en"))
+_VERTEX, _FACET_WORD, _NORMAL, _, _, _END = (int.from_bytes(each, "little") for each in _KEYWORDS)
 _KEYWORD_CODES = np.zeros(1 << 16, bool)
 _KEYWORD_CODES[[int.from_bytes(letters, "little") for letters in _KEYWORDS]] = True
 
@@ -40,6 +43,8 @@ def read(data: bytes, source: Source) -> Model:
 
 def _read_binary(data: bytes, source: Source) -> list[Shape]:
     size = binary_stl_size(data)
+    if size > STL_HEADER_SIZE and not data[size:].strip(b"\0\x1a \r\n"):
+        data = data[:size]  # Padding, if read as facets, would stretch the bounds to the origin.
     extra_count, rest = divmod(len(data) - size, STL_FACET_SIZE)
     if extra_count < 0 or (extra_count and rest):
         raise ModelError(
@@ -74,7 +79,7 @@ def _facet_colors(codes: Ints, default: Floats) -> Floats:
 def _read_ascii(text: bytes, source: Source) -> Iterator[Shape]:
     lowered = text.lower()
     name, start, line, is_open = "", 0, 1, False
-    for marker in _solid_lines(lowered):
+    for marker in _solid_markers(lowered):
         facets = []
         for block in _blocks(lowered, start, marker.start()):
             facets += _read_facets(block, line, source)
@@ -92,12 +97,16 @@ def _read_ascii(text: bytes, source: Source) -> Iterator[Shape]:
         raise ModelError("the file is truncated: its last solid has no `endsolid`")
 
 
-def _solid_lines(text: bytes) -> Iterator[re.Match[bytes]]:
+def _solid_markers(text: bytes) -> Iterator[re.Match[bytes]]:
+    """Each `solid` and `endsolid` that begins a line or follows a facet."""
     position = 0
     while (found := text.find(b"solid", position)) >= 0:
-        if marker := _SOLID_LINE.match(text, text.rfind(b"\n", 0, found) + 1):
+        before = text[max(found - _LONGEST_INDENT, 0) : found]
+        lead = _BEFORE_SOLID.search(before)
+        marker = lead and _SOLID.match(text, found - len(before) + lead.start(1))
+        if marker:
             yield marker
-        position = text.index(b"\n", found)
+        position = marker.end() if marker else found + 1
 
 
 def _blocks(text: bytes, start: int, stop: int) -> Iterator[bytes]:
@@ -136,8 +145,12 @@ def _read_facets(text: bytes, first_line: int, source: Source) -> list[tuple[Flo
     if len(wrong := vertex_words[number_counts[vertex_words] != 3]):
         place, count = places[wrong[0]], number_counts[wrong[0]]
         raise ModelError(f"{line_at(place)}: a vertex needs 3 numbers, but has {count}")
-    if len(stray := np.flatnonzero((number_counts > 0) & (kinds == _END))):
-        warn_of_text(starts[keywords[stray[0]] + 1])
+    # Numbers belong after `vertex` and `normal`, or after a `facet` that lacks its `normal`.
+    allowed = np.where((kinds == _VERTEX) | (kinds == _NORMAL) | (kinds == _FACET_WORD), 3, 0)
+    if keywords[0]:
+        warn_of_text(starts[0])
+    elif len(stray := np.flatnonzero(number_counts > allowed)):
+        warn_of_text(starts[keywords[stray[0]] + 1 + allowed[stray[0]]])
     if kinds[-1] != _END:
         raise ModelError(f"{line_at(len(text))}: the solid ends inside a facet")
 
@@ -145,7 +158,7 @@ def _read_facets(text: bytes, first_line: int, source: Source) -> list[tuple[Flo
     rows = NumberRows.parse(_joined_spans(characters, firsts, stops))
     if (bad := rows.first_bad_value(3)) is not None:
         raise ModelError(f"{line_at(firsts[rows.row_of(bad)])}: {rows.complaint(bad)}")
-    if b"nan" in text or b"#" in text:
+    if b"nan" in text or b"inf" in text or b"#" in text:
         source.warn(_BAD_NORMALS)
 
     # A facet is a run of vertices with no other keyword between them.

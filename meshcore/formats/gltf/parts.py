@@ -89,7 +89,8 @@ class Parts:
             return ""
         index = mesh.primitives[number].material
         is_alone = uses[index] == 1
-        material = self._document.materials[index].name if index is not None else None
+        materials = self._document.materials
+        material = materials[index].name if index is not None and index < len(materials) else None
         return f" ({material})" if material and is_alone else f".{number}"
 
     def _copies(self, node: gltf.Node, name: str) -> Floats | None:

@@ -6,13 +6,29 @@ from typing import Any
 import msgspec
 
 from meshcore.errors import ModelError
-from meshcore.formats.gltf.document import Document, DocumentExtensions
+from meshcore.formats.gltf.document import (
+    Animation,
+    Document,
+    DocumentExtensions,
+    Mesh,
+    Node,
+    Scene,
+    Skin,
+)
 from meshcore.formats.gltf.material_structs import Image, Material, Sampler, Texture
 from meshcore.formats.source import Source
 
 _APPEARANCE = {"materials": Material, "textures": Texture, "images": Image, "samplers": Sampler}
+#: Properties of the other objects that move no vertex, as places such as ".primitives[0].material".
+_DISPENSABLE = {
+    "nodes": (Node, r"\.name"),
+    "meshes": (Mesh, r"\.name|\.primitives\[\d+\]\.material"),
+    "scenes": (Scene, r"\.name"),
+    "animations": (Animation, r"\.name"),
+    "skins": (Skin, r"\.skeleton"),
+}
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_MOST_REPAIRS_OF_ONE_OBJECT = 16
+_MOST_REPAIRS_OF_ONE_OBJECT = 64
 
 
 def to_document(tree: dict[str, Any], source: Source) -> Document:
@@ -24,6 +40,10 @@ def to_document(tree: dict[str, Any], source: Source) -> Document:
                 tree[collection] = []
             for index, entry in enumerate(tree[collection]):
                 tree[collection][index] = _sound(entry, kind, f"{collection}[{index}]", source)
+        for collection, (kind, places) in _DISPENSABLE.items():
+            entries = tree.get(collection)
+            for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+                _drop_faults(entry, kind, f"{collection}[{index}]", source, places)
         extensions = tree.get("extensions", {})
         tree["extensions"] = _sound(extensions, DocumentExtensions, "extensions", source)
         document = _converted(tree, Document)
@@ -46,11 +66,18 @@ def _converted(tree: Any, kind: type) -> object | tuple[str, str]:
 
 
 def _sound(entry: Any, kind: type, name: str, source: Source) -> Any:
-    """`entry` without its malformed properties, which then take their defaults."""
+    """`entry` without its malformed properties, or if it is beyond repair, an empty object."""
+    return entry if _drop_faults(entry, kind, name, source, ".*") else {}
+
+
+def _drop_faults(entry: Any, kind: type, name: str, source: Source, places: str) -> bool:
+    """Delete malformed properties whose places match `places`. True if no fault is left."""
     for _ in range(_MOST_REPAIRS_OF_ONE_OBJECT):
         if not isinstance(result := _converted(entry, kind), tuple):
-            return entry
+            return True
         place, fault = result
+        if not re.fullmatch(places, place):
+            break
         source.warn(f"The value of {name}{place} is left out: {fault}.")
         value, innermost = entry, None
         for key, index in _STEP.findall(place):
@@ -61,4 +88,4 @@ def _sound(entry: Any, kind: type, name: str, source: Source) -> Any:
         if innermost is None:
             break
         del innermost[0][innermost[1]]
-    return {}
+    return False

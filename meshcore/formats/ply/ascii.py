@@ -1,4 +1,4 @@
-"""The body of an ASCII PLY file, which has one row on each line."""
+"""The body of an ASCII PLY file, which should have one row on each line."""
 
 from contextlib import suppress
 
@@ -29,22 +29,61 @@ def read_ascii(header: Header, source: Source) -> dict[Element, Table]:
     is_filled = np.maximum.reduceat(characters, np.append(0, stops[:-1])) > SPACE
     stops = np.append(0, stops[is_filled])
 
-    elements = [each for each in header.elements if each.count and each.properties]
-    tables, first, row_count = {}, 0, len(stops) - 1
+    elements = [each for each in header.elements if each.properties]
+    row_count = len(stops) - 1
+    if row_count != sum(each.count for each in elements) and (rows := _unwrapped(elements, text)):
+        source.warn("Its rows are not one to a line; other programs may misread it.")
+        return {element: _table(element, lines, source) for element, lines in rows.items()}
+
+    tables, first = {}, 0
     for element in elements:
         if first + element.count > row_count:
             raise element.truncated(row_count - first)
         start, first = stops[first], first + element.count
-        tables[element] = _table(element, text[start : stops[first]], source)
+        if element.count:
+            tables[element] = _table(element, text[start : stops[first]], source)
     if first < row_count and elements:
-        outcome = "are left out"
-        if elements[-1].name in ("vertex", "face"):
+        outcome, last = "are left out", _last_element(elements, text[stops[first] :])
+        if last.name in ("vertex", "face"):
+            start = stops[first - last.count]
             with suppress(ModelError):
-                tables[elements[-1]] = _table(elements[-1], text[start:], source)
+                tables[last] = _table(last, text[start:], source)
                 outcome = "are read too"
         more = counted(row_count - first, "more row")
         source.warn(f"It has {more} than its header says. The extra rows {outcome}.")
     return tables
+
+
+def _last_element(elements: list[Element], extra_rows: bytes) -> Element:
+    """The one that rows beyond the header's counts belong to.
+
+    A point cloud often declares 0 faces, and so does a writer that forgot to count them.
+    """
+    filled = [each for each in elements if each.count] or elements
+    last = filled[-1]
+    is_as_wide = len(extra_rows.lstrip().split(b"\n", 1)[0].split()) == len(last.properties)
+    faces = [each for each in elements[elements.index(last) :] if each.name == "face"]
+    return faces[0] if faces and not is_as_wide else last
+
+
+def _unwrapped(elements: list[Element], text: bytes) -> dict[Element, bytes]:
+    """Each element's rows, one to a line, if the words are just what the header lists; else {}."""
+    words, cursor, rows = text.split(), 0, {}
+    for element in (each for each in elements if each.count):
+        lines = []
+        for _ in range(element.count):
+            start = cursor
+            for each in element.properties:
+                if cursor >= len(words):
+                    return {}
+                if each.length_code:
+                    if not words[cursor].isdigit() or len(words[cursor]) > 9:
+                        return {}
+                    cursor += int(words[cursor])
+                cursor += 1
+            lines.append(b" ".join(words[start:cursor]) + b"\n")
+        rows[element] = b"".join(lines)
+    return rows if cursor == len(words) else {}
 
 
 def _table(element: Element, text: bytes, source: Source) -> Table:

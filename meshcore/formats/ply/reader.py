@@ -1,5 +1,6 @@
 """A PLY file as a mesh, its edges, or without either a point cloud."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -31,11 +32,9 @@ Elements = dict[str, tuple[Element, Table]]
 
 
 def read(data: bytes, source: Source) -> Model:
-    header = Header(data, source)
+    header, tables = _read_tables(data, source)
     elements: Elements = {}
-    for element, table in (
-        read_binary(header) if header.order else read_ascii(header, source)
-    ).items():
+    for element, table in tables.items():
         if element.name in _GEOMETRY and element.name not in elements:
             elements[element.name] = element, table
             _check_unused(table, source)
@@ -50,6 +49,24 @@ def read(data: bytes, source: Source) -> Model:
         if texture or shape.colors is not None:
             shape.material = Material((1, 1, 1), texture)
     return static_model(shapes, "ply", source)
+
+
+def _read_tables(data: bytes, source: Source) -> tuple[Header, dict[Element, Table]]:
+    header = Header(data, source)
+    if not header.order:
+        return header, read_ascii(header, source)
+    if not header.has_longs:
+        return header, read_binary(header)
+    readings = []
+    for each in (header, Header(data, source, long_size=4)):
+        with suppress(ModelError):
+            readings.append((each, read_binary(each)))
+    if len(readings) != 1:
+        raise ModelError(
+            "it has a `long` or `ulong` property, and its length does not tell whether that takes "
+            "4 bytes or 8. Write the type as int32 or int64, or if it is cut short, export it again"
+        )
+    return readings[0]
 
 
 def _shapes(elements: Elements, source: Source) -> list[Shape]:

@@ -19,6 +19,7 @@ from tests.support.gltf import TRIANGLE
 
 VERTICES = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 NAN = float("nan")
+STL_FACET = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet"
 
 
 def triangle_ply(declared, values, encoding="ascii", face_row="3 0 1 2", face_declared=""):
@@ -55,6 +56,12 @@ STATIC_FLAWS = {
     "ply unused": (triangle_ply(floats("quality"), "nan"), "'quality' is not finite"),
     "ply word": (triangle_ply(["string label"], "wall"), "'string'"),
     "ply 64 bits": (triangle_ply(["uint64 time"], bytes(8), BINARY), "'uint64'"),
+    "ply C type": (triangle_ply(["uint16_t ring"], bytes(2), BINARY), "'uint16_t'"),
+    "ply long of 8 bytes": (triangle_ply(["long id"], b"\1" * 8, BINARY), "'long'"),
+    "ply long of 4 bytes": (triangle_ply(["ulong a", "ulong b"], b"\1" * 8, BINARY), "'ulong'"),
+    "ply wrapped rows": (triangle_ply([], "", face_row="3\n0 1 2"), "not one to a line"),
+    "ply on one line": (triangle_ply([], "").replace("0 \n", "0 "), "not one to a line"),
+    "ply uncounted faces": (triangle_ply([], "").replace("face 1", "face 0"), "1 more row"),
     "ply half": (triangle_ply(["half gain"], bytes(2), BINARY), "'half'"),
     "ply long vertices": (triangle_ply([], "7"), "Vertex 0: it has 4 numbers"),
     "ply short vertices": (
@@ -75,6 +82,10 @@ STATIC_FLAWS = {
         "element 'cell', with 1 row, is left out",
     ),
     "stl normal": (ASCII_STL.replace("0 0 1", "nan nan nan"), "normals are not finite"),
+    "stl mistyped vertices": (
+        ASCII_STL.replace("endsolid", "facet outer loop vortex 1 2 3 endloop endfacet\nendsolid"),
+        "left out, from 'vortex 1 2 3",
+    ),
     "binary stl normal": (
         binary_stl(codes=[0]).replace(
             struct.pack("<3f", 0, 0, 1), struct.pack("<3f", NAN, 0, 1), 1
@@ -141,6 +152,8 @@ def test_rows_beyond_the_count_in_the_header_are_read(load, content):
         f"{VERTICES}f 1 2 3 # in C:\\\nf 1 2 3",
         f"\ufeff{ASCII_STL}" * 2,
         "solid\n" + 2 * f"{' '.join(ASCII_STL.split()[4:-1])}\n" + "endsolid",
+        f"solid a {STL_FACET}\n{STL_FACET}\nendsolid a",
+        f"solid a {STL_FACET} {STL_FACET} endsolid a",
     ],
     ids=[
         "joined",
@@ -150,6 +163,8 @@ def test_rows_beyond_the_count_in_the_header_are_read(load, content):
         "backslash",
         "stl",
         "one-line facets",
+        "facet after the name",
+        "stl on one line",
     ],
 )
 def test_rows_in_disguise_are_read(load, text):
@@ -246,3 +261,46 @@ def test_hidden_nodes_hide_all_beneath_them_unless_a_clip_can_show_them(gltf, lo
         "fire", (None, f"/nodes/{flash}/extensions/KHR_node_visibility/visible", [0], [[1]])
     )
     assert [part.name for part in load(gltf).parts if part.is_hidden] == ["spare", "inside"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        triangle_ply([], "").upper().replace("PLY", "ply"),
+        triangle_ply(["float scalar field"], bytes(4), BINARY),
+        triangle_ply(["unsigned short ring"], bytes(2), BINARY),
+    ],
+    ids=["capitals", "space in a name", "unsigned"],
+)
+def test_other_spellings_of_a_ply_header(load, content):
+    assert corners(load(content)) == TRIANGLE.tolist()
+
+
+def test_a_mistyped_ply_property_is_refused_since_it_would_shift_the_positions(refusal):
+    text = triangle_ply([], "7").replace("property float y", "proprety float q\nproperty float y")
+    assert refusal(text) == "line 5: 'proprety float q' is not a PLY header line"
+
+
+@pytest.mark.parametrize("size", [50, 77, 512])
+def test_the_padding_after_a_binary_stl_is_not_read_as_facets(load, size):
+    model = load(binary_stl(codes=[0]) + bytes(size), "a.stl")
+    assert (corners(model), model.warnings) == (TRIANGLE.tolist(), ())
+
+
+@pytest.mark.parametrize("material", [-1, 7, "steel"])
+def test_primitives_whose_material_does_not_exist(gltf, load, material):
+    gltf.show(gltf.primitive(material=material), gltf.primitive(), name="cart")
+    model = load(gltf)
+    assert [part.name for part in model.parts] == ["cart.0", "cart.1"]
+    assert "material is left out" in model.warnings[0]
+
+
+def test_a_malformed_name_is_left_out_but_a_malformed_transform_is_refused(gltf, load, refusal):
+    gltf.show(name={"en": "cart"})
+    assert "nodes[0].name is left out" in load(gltf).warnings[0]
+    gltf["nodes"][0]["scale"] = "large"
+    assert refusal(gltf).startswith("nodes[0].scale")
+
+
+def test_a_ply_long_that_could_have_either_size_is_refused(refusal):
+    assert "4 bytes or 8" in refusal(triangle_ply(["long id"], b"\1" * 4, BINARY))
