@@ -163,6 +163,9 @@ def _check_destinations(args: argparse.Namespace, plan: Plan) -> None:
 
 def _warn_of_gaps(args: argparse.Namespace, plan: Plan) -> None:
     """On standard error, where a build that reads only the JSON still shows them."""
+    if args.clips and not (args.paths or args.changed or plan.config.path):
+        message = "no model is named, so the bundled one is audited. Put models before --clips"
+        print(f"cullproof: {message}", file=sys.stderr)
     if args.fixes and not (plan.fixes.exists or plan.accepts):
         message = f"there is no {args.fixes}, so no fix is recorded. --accept writes it"
         print(f"cullproof: {printable(message)}", file=sys.stderr)

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from meshcore.audit.asset import Asset, NoFiniteBoundsError
+from meshcore.audit.coverage import untested_mesh
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.escapes import Escapes
 from meshcore.audit.first_frames import worst_first_frames
-from meshcore.audit.results import Finding, Fix, FixCheck, RecordedFix
+from meshcore.audit.results import Finding, Fix, FixCheck, RecordedFix, UntestedMesh
 from meshcore.audit.sampling import ACCURACY
 from meshcore.audit.volumes import Placement
 from meshcore.parts.part import Part
@@ -25,6 +25,7 @@ class EngineAudit:
         self._engine, self._asset = engine, asset
         self._limit, self._diagonal, self._accuracy = limit, diagonal, ACCURACY * diagonal
         self._fixes: dict[str, Fix] = {}
+        self._unmeasurable: dict[Part, None] = {}
 
     def findings(self) -> list[Finding]:
         """The parts that leave the bounds that the engine gives them."""
@@ -32,6 +33,11 @@ class EngineAudit:
         found = self._measure(parts, partial(self._engine.placement, self._asset))
         found |= self._from_first_frames([part for part in parts if part not in found])
         return [found[part] for part in parts if part in found]
+
+    def untested(self) -> list[UntestedMesh]:
+        """The parts for which `findings` and `checks` could not work out the engine's bounds."""
+        reason = "has its bounds in the space of a node that is scaled to zero"
+        return [untested_mesh(part, reason, self._engine.name) for part in self._unmeasurable]
 
     def checks(self, recorded: Sequence[RecordedFix]) -> list[FixCheck]:
         """A fix replaces the engine's own bounds, so parts that have no finding are checked too."""
@@ -70,10 +76,11 @@ class EngineAudit:
         """With `prefer_clips`, the rest pose is left out of a finding that has any other escape."""
         placements = {}
         for part in parts:
-            # An engine that cannot even measure the mesh at rest has no bounds to predict.
-            with suppress(NoFiniteBoundsError):
+            try:
                 if placement := place(part):
                     placements[part] = placement
+            except NoFiniteBoundsError:
+                self._unmeasurable[part] = None
         escapes, findings = Escapes(self._asset, placements, self._limit, self._accuracy), {}
         for part in (part for part in placements if part in escapes.found):
             found = escapes.found[part]

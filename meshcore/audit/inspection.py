@@ -10,7 +10,7 @@ from meshcore.audit.coverage import untested_meshes
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.findings import EngineAudit
 from meshcore.audit.proofs import Proofs
-from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix, Refusal
+from meshcore.audit.results import FileReport, Finding, FixCheck, RecordedFix, Refusal, UntestedMesh
 from meshcore.geometry.rounding import GPU_ROUNDING
 from meshcore.kernels import using
 from meshcore.model.model import Model
@@ -41,6 +41,7 @@ def audit_model(
     diagonal = rest.diagonal or union([*map(model.clip_bounds, range(len(model.clips)))]).diagonal
     findings: list[Finding] = []
     checks: list[FixCheck] = []
+    untested: list[UntestedMesh] = []
     chosen = [ENGINES[name] for name in dict.fromkeys(engines)]
     if diagonal:
         noise = GPU_ROUNDING * (diagonal + float(np.abs(rest.center).max()))
@@ -53,10 +54,11 @@ def audit_model(
                 audit = EngineAudit(engine, asset, limit, diagonal)
                 findings += audit.findings()
                 checks += audit.checks([fix for fix in recorded if fix.engine == engine.name])
+                untested += audit.untested()
     faults = {fault.message for fault in model.faults}
     warnings = [warning for warning in model.warnings if warning not in faults]
     warnings += [warning for engine in chosen for warning in engine.warnings(model)]
-    untested = [mesh for engine in chosen for mesh in engine.untested(model)]
+    untested += [mesh for engine in chosen for mesh in engine.untested(model)]
     return FileReport(
         file,
         findings=tuple(sorted(findings, key=lambda finding: -finding.share)),

@@ -97,7 +97,7 @@ class FixCheck:
 
 @dataclass(frozen=True)
 class UntestedMesh:
-    """A skinned or morphed primitive that no clip moves, so that nothing shows it to be safe."""
+    """A primitive that nothing shows to be safe, such as a skinned one that no clip moves."""
 
     node: int
     mesh: int

@@ -127,3 +127,20 @@ def test_a_finding_that_needs_a_first_pose_names_it_and_opens_on_it(audit):
         assert "if first drawn at the start of unfold" in report
     case = case_of(*shlex.split(finding["view"])[2:])
     assert case.overshoot() == pytest.approx(finding["overshoot"])
+
+
+def test_a_model_named_after_clips_is_not_silently_swapped_for_the_bundled_one(audit):
+    audit("--clips", clip_file("run.glb", run=10), character("hero.glb"))
+    assert "Put models before --clips" in audit.err
+
+
+def test_bounds_that_cannot_be_measured_at_rest_are_not_called_safe(audit):
+    """Unity keeps its box in the space of the skin's `skeleton`, which here has no size."""
+    gltf = Gltf()
+    root, joint = gltf.node(scale=[0, 0, 0]), gltf.node()
+    cube = gltf.primitive(JOINTS_0=[0, 0, 0, 0], WEIGHTS_0=[1, 0, 0, 0])
+    gltf.show(cube, skin=gltf.skin([joint], skeleton=root))
+    gltf.animation("run", (joint, "translation", [0, 1], [[0, 0, 0], [9, 0, 0]]))
+    (file,) = audit.json(save(gltf, "hero.glb"), "--engine", "unity,godot")["files"]
+    assert file["status"] == {"unity": "not_tested", "godot": "safe"}
+    assert "scaled to zero" in file["not_tested"][0]["reason"]
