@@ -4,19 +4,24 @@ import difflib
 import glob
 import math
 import os
+import re
 import tomllib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
 from app.audit.flags import DEFAULT_THRESHOLD, ENGINE_NAMES
-from app.audit.plugins import GODOT_WEIGHT_RANGE, PLUGINS
+from app.audit.plugins import GODOT_WEIGHT_RANGE, PLUGINS, WEB_FOLDER
 from app.errors import UsageError
 from app.output.paths import relative_path
+from meshcore.audit.jobs.paths import PassedOver, is_glob, search
+from meshcore.audit.results import FileReport
 
 NAME = "cullproof.toml"
+#: They hold sample models, which a search of the whole project must not take for its own.
+_PACKAGE_FOLDERS = ("node_modules/", f"{WEB_FOLDER}/")
 
 _Text = Annotated[str, msgspec.Meta(min_length=1, pattern=r"^[^\0]*$")]
 _Texts = Annotated[tuple[_Text, ...], msgspec.Meta(min_length=1)]
@@ -65,10 +70,17 @@ class Config:
                 break
         return cls(None)
 
+    def search(self) -> Iterator[str | PassedOver | FileReport]:
+        """What the file's own `paths` hold, less its `excludes`."""
+        paths, excludes = self.settings.paths, self.settings.excludes
+        if paths == Settings().paths:
+            excludes = (*_PACKAGE_FOLDERS, *excludes)
+        return search(map(self.located, paths), self.matcher(excludes))
+
     def located(self, path: str) -> str:
         """One of the file's paths or globs, as it is spelled from the current folder."""
         joined = self.folder / path
-        if not os.path.lexists(joined) and any(mark in path for mark in "*?["):
+        if is_glob(path, self.folder):
             return str(Path(glob.escape(str(self.folder)), path))
         if joined.parts[:1] == ("..",):
             return str(relative_path(joined, Path()))
@@ -85,8 +97,10 @@ class Config:
             spec = GitIgnoreSpec.from_lines(
                 "*" if each in ("/", ".") else each for each in anchored
             )
-        except ValueError as error:
-            raise UsageError(f"{self.path}: {error}") from None
+        except (ValueError, re.error) as error:
+            raise UsageError(
+                f"{self.path}: a pattern in {list(patterns)} is bad: {error}"
+            ) from None
         return lambda file: spec.match_file(relative_path(file, self.folder).as_posix())
 
 

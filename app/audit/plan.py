@@ -90,10 +90,9 @@ class Plan:
         return _ClipSet(goes_with, files, unread, arguments)
 
     def _search(self, paths: Sequence[str]) -> list[str | PassedOver | FileReport]:
-        config = self.config
-        if not paths and not config.path:
-            return [str(sample_model_path())]
-        return list(search(paths or map(config.located, config.settings.paths), config.is_excluded))
+        if paths:
+            return list(search(paths, self.config.is_excluded))
+        return list(self.config.search()) if self.config.path else [str(sample_model_path())]
 
     def _changed(self, paths: Sequence[str]) -> list[str | PassedOver | FileReport]:
         """What a change to these files can affect.

@@ -7,7 +7,10 @@ from meshcore.audit.results import FileReport, Finding
 #: The blend weights that the Godot add-on allows for, unless a project changes its setting.
 GODOT_WEIGHT_RANGE = (-1.0, 1.0)
 
-_WEB_COMMANDS = ("cullproof plugin web --output cullproof-web", "npm install ./cullproof-web")
+#: Where the printed commands put the npm package.
+WEB_FOLDER = "cullproof-web"
+
+_WEB_COMMANDS = (f"cullproof plugin web --output {WEB_FOLDER}", f"npm install ./{WEB_FOLDER}")
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ PLUGINS = {
     ),
     "godot": Plugin(
         ("cullproof plugin godot --output addons",),
-        "Then enable it in Project Settings > Plugins, and run Tools > Reimport 3D Scenes.",
+        "Then enable it in Project > Project Settings > Plugins, and choose "
+        "Project > Tools > Reimport 3D Scenes (cullproof).",
         replaces_fixes=False,
     ),
 }

@@ -32,7 +32,8 @@ or for Babylon.js:
 Its README.md covers import maps, and a page to try it on your own models.
 """,
     "godot": """\
-In Godot, enable cullproof under Project > Project Settings > Plugins, then reimport your models.
+In Godot, enable cullproof under Project > Project Settings > Plugins. Then, for the models that you
+already have, choose Project > Tools > Reimport 3D Scenes (cullproof).
 """,
 }
 

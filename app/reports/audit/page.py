@@ -74,7 +74,7 @@ class Page:
         style, script = _resource("page.css"), _resource("page.js")
         run = self._run
         suited = [engine for engine in run.engines if engine.name in self._engines_to_plug_in]
-        plugins = [plugin_section(engine, is_open=engine is suited[0]) for engine in suited]
+        plugins = [plugin_section(run, each, is_open=each is suited[0]) for each in suited]
         left_out = self._left_out_rows()
         is_alone = len(self._files) == 1 and not left_out
         page = Template(_resource("page.html")).substitute(

@@ -1,5 +1,6 @@
 """The sentences that the forms of the report share. Names in them are not escaped yet."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 
@@ -33,6 +34,12 @@ def evidence(engine: Engine) -> str:
     if engine.was_run:
         return "Checked against the running engine."
     return "From its source and manual; not checked against the running engine."
+
+
+def plugins_setting(run: Run, engine: Engine) -> str:
+    """The line of `cullproof.toml` with this engine added to those that it already lists."""
+    names = dict.fromkeys((*run.plan.config.settings.plugins, engine.name))
+    return f"plugins = {json.dumps(list(names))}"
 
 
 def clip_label(escape: Escape) -> str:

@@ -38,17 +38,17 @@ def tone(status: Status) -> str:
     return "unknown" if status in (Status.REFUSED, Status.NOT_TESTED) else "good"
 
 
-def plugin_section(engine: Engine, *, is_open: bool) -> str:
+def plugin_section(run: Run, engine: Engine, *, is_open: bool) -> str:
     plugin = PLUGINS[engine.name]
     commands = "\n".join(plugin.commands)
-    setting = f'plugins = ["{engine.name}"]'
+    setting = phrases.plugins_setting(run, engine)
     return (
         f'<details class="plugin"{" open" * is_open}>'
         f"<summary>The best fix in {engine.title} is the plug-in</summary>"
         "<p>It holds skinned and morphed meshes in every pose, blends included, with no numbers "
         f"to type for each asset.</p>{_copyable(commands, 'setup')}"
         f"<p>{text(plugin.last_step)}</p>{_copyable(plugin.code, 'setup')}"
-        f'<p class="quiet">To pass the audit, add <code>{text(setting)}</code> to '
+        f'<p class="quiet">To pass the audit, set <code>{text(setting)}</code> in '
         "<code>cullproof.toml</code>.</p></details>"
     )
 

@@ -93,9 +93,8 @@ class EngineSection:
             prose.code("\n".join(plugin.commands), indent=4)
             prose.paragraph(plugin.last_step, indent=2)
             prose.code(plugin.code, indent=4)
-            prose.paragraph(
-                f'To pass the audit, add plugins = ["{engine.name}"] to cullproof.toml.', indent=2
-            )
+            setting = phrases.plugins_setting(self._run, engine)
+            prose.paragraph(f"To pass the audit, set {setting} in cullproof.toml.", indent=2)
 
         files = list(dict.fromkeys(group.file for group in self._groups))
         instructions = None

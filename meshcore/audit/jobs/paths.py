@@ -42,12 +42,12 @@ def search(
     readable = readable_suffixes()
     for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
         path = os.fspath(given)
-        is_glob = not os.path.lexists(path) and any(mark in path for mark in "*?[")
-        if not is_glob and not os.path.isdir(path):  # noqa: PTH112 (pathlib raises on long names)
+        is_pattern = is_glob(path)
+        if not (is_pattern or os.path.isdir(path)):  # noqa: PTH112 (pathlib raises on long names)
             yield path
             continue
         is_empty = True
-        for found in _matches(path) if is_glob else _beneath(path):
+        for found in _matches(path) if is_pattern else _beneath(path):
             file = found if isinstance(found, str) else found.file
             suffix = Path(file).suffix.lower()
             if isinstance(found, FileReport) or suffix in readable:
@@ -57,7 +57,7 @@ def search(
             elif suffix in _UNREAD_FORMATS and not is_excluded(file):
                 yield PassedOver(file, _UNREAD_FORMATS[suffix])
         if is_empty:
-            problem = "no model file matches" if is_glob else "this folder has no model files"
+            problem = "no model file matches" if is_pattern else "this folder has no model files"
             yield FileReport(path, f"{path}: {problem} ({', '.join(readable)})")
 
 
@@ -70,6 +70,11 @@ def model_files(
             yield found
         elif passed_over is not None:
             passed_over[Path(found.file).suffix.lower()] += 1
+
+
+def is_glob(path: str, folder: Path = Path()) -> bool:
+    """A file in `folder` that really has such a name as "hero[2].glb" is taken as named."""
+    return any(mark in path for mark in "*?[") and not os.path.lexists(folder / path)
 
 
 def is_model_name(path: PathName) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import yaml
 
+from app.cli import main
 from meshcore import load_model
 from meshcore.audit.weight_range import morph_weight_range
 from meshcore.formats import MODEL_SUFFIXES
@@ -215,3 +216,30 @@ def test_the_hook_needs_no_configuration(hook):
     character("b/scene.gltf", run=10)
     assert hook("a.glb", "b/scene.bin", "b/scene.gltf") == ["a.glb", "b/scene.gltf"]
     assert hook("cullproof-fixes.json") == []
+
+
+def test_following_the_printed_advice_on_plug_ins_passes_the_audit(audit, capsys):
+    morphing("art/face.glb", 3.0)
+    character("node_modules/pack/sample.glb", run=10)
+    configure(engines := 'engines = ["babylon", "godot"]\ngodot_weight_range = [0, 3]\n')
+    for _ in range(2):
+        assert audit() == 1
+        command = re.search(r"cullproof (plugin .*)", audit.out)[1]
+        setting = re.search(r"set (plugins = .*?\]) in cullproof.toml", audit.prose)[1]
+        assert main(shlex.split(command)) == 0
+        capsys.readouterr()
+        configure(engines + setting)
+    document = audit.json()
+    assert (document["exit_status"], len(document["files"])) == (0, 1)
+
+
+def test_the_printed_menu_item_is_that_of_the_godot_add_on(audit):
+    script = (ROOT / "plugins/godot/cullproof/plugin.gd").read_text()
+    audit(morphing("face.glb"), "--engine", "godot")
+    assert re.search(r'MENU_ITEM = "(.*)"', script)[1] in audit.prose
+
+
+@pytest.mark.parametrize("pattern", ["[z-a].glb", "!"])
+def test_a_bad_pattern_is_an_error_that_names_it(audit, pattern):
+    configure(f'excludes = ["{pattern}"]')
+    assert (audit(), pattern in audit.err) == (2, True)
