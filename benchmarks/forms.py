@@ -10,15 +10,17 @@ from benchmarks.timing import Contender, timed
 from meshcore import kernels
 from meshcore.kernels.forms import Form
 
+#: Read before the runner makes NumPy the default, which keeps the other rows free of Numba.
+IS_NUMBA_WANTED = kernels.active_form() == "numba"
+
 
 @cache
 def available_forms() -> tuple[Form, ...]:
-    """The first call also makes NumPy the default, so that other rows never depend on Numba."""
-    has_numba = kernels.compile_kernels() == "numba"
-    kernels.use_numpy()
-    if not has_numba:
-        print("Skipped Numba: it needs the `fast` extra, turned on", file=sys.stderr)
-    return ("numpy", "numba") if has_numba else ("numpy",)
+    with kernels.using("numba" if IS_NUMBA_WANTED else "numpy"):
+        if kernels.compile_kernels() == "numba":
+            return "numpy", "numba"
+    print("  skipped Numba: it needs the `fast` extra, turned on", file=sys.stderr)
+    return ("numpy",)
 
 
 def in_each_form(work: Callable[[int], object]) -> list[Contender]:

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.forms import available_forms
+from benchmarks.forms import IS_NUMBA_WANTED
 from benchmarks.results import Row
 from renderer import OpenGLUnavailableError, Renderer
 
@@ -44,7 +44,7 @@ def describe_machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     software = [f"Python {platform.python_version()}", f"NumPy {version('numpy')}"]
-    if "numba" in available_forms():
+    if IS_NUMBA_WANTED:
         software.append(f"Numba {version('numba')}")
     try:
         with Renderer.headless() as gl:

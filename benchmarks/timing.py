@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 from time import perf_counter
+from typing import TypeVar
 
 from benchmarks.results import Row, Unavailable
 from meshcore import kernels
@@ -13,6 +14,9 @@ from renderer import Renderer
 
 #: Does the work for each of some frame numbers, and returns the seconds that each took.
 Contender = Callable[[range], list[float]]
+
+_Argument = TypeVar("_Argument")
+_Answer = TypeVar("_Answer")
 
 
 def timed(work: Callable[[int], object]) -> Contender:
@@ -37,13 +41,15 @@ def interleaved(*contenders: Contender, turns: int = 12, steps: int = 30) -> lis
     return [median(own) for own in samples]
 
 
-def without_rasterising(benchmark: Callable[[], Iterator[Row]]) -> list[Row]:
-    """Runs it in a process whose Mesa accepts draws and skips them, which leaves submitting them.
-
-    `benchmark` must be a module's own function, so that the child can import it.
-    """
+def in_child_process(function: Callable[[_Argument], _Answer], argument: _Argument) -> _Answer:
+    """A function passed here must be a module's own, so that the child can import it."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
-        return child.submit(_rows_without_rasterising, benchmark).result()
+        return child.submit(function, argument).result()
+
+
+def without_rasterising(benchmark: Callable[[], Iterator[Row]]) -> list[Row]:
+    """Runs it in a process whose Mesa accepts draws and skips them, to time submitting them."""
+    return in_child_process(_rows_without_rasterising, benchmark)
 
 
 def _rows_without_rasterising(benchmark: Callable[[], Iterator[Row]]) -> list[Row]:
