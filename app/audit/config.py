@@ -99,7 +99,7 @@ class Config:
             )
         except (ValueError, re.error) as error:
             raise UsageError(
-                f"{self.path}: a pattern in {list(patterns)} is bad: {error}"
+                f"{self.path}: bad pattern in {list(patterns)}: {error}"
             ) from None
         return lambda file: spec.match_file(relative_path(file, self.folder).as_posix())
 
