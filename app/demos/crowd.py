@@ -32,7 +32,8 @@ class CrowdDemo(Demo):
     moment = 1.0
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        super().__init__(ctx, Orbit((0, 0.8, 0), distance=17.0, yaw=20, pitch=32, fov=40))
+        orbit = Orbit((0, 0.8, 0), distance=17.0, yaw=20, pitch=32, fov=40)
+        super().__init__(ctx, orbit, is_antialiased=not views.is_software_window(ctx))
         random = np.random.default_rng(7)
         self._props = forest.plant(self.scene, random)
 

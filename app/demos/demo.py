@@ -14,6 +14,8 @@ from renderer import BoundsSource, Fixed, Live, Overlay, Scene
 
 Keys = tuple[tuple[str, str], ...]
 
+_SAMPLES = 4
+
 
 class Demo(Screen):
     heading: str
@@ -22,8 +24,9 @@ class Demo(Screen):
     moment: float
     mouse_keys: Keys = (("Mouse", "drag orbits, wheel zooms"),)
 
-    def __init__(self, ctx: moderngl.Context, orbit: Orbit, samples: int = 4) -> None:
-        self.views = Views(ctx, samples)
+    def __init__(self, ctx: moderngl.Context, orbit: Orbit, is_antialiased: bool = True) -> None:
+        self.is_antialiased = is_antialiased
+        self.views = Views(ctx, _SAMPLES * is_antialiased)
         self.orbit = orbit
         self.scene = Scene()
         self.time = 0.0
@@ -81,6 +84,7 @@ class Demo(Screen):
             ("S", "recomputed bounds" if self.is_stale else "stale bounds"),
             ("B", "hide the boxes" if self.shows_boxes else "show the boxes"),
             *self.own_keys(),
+            ("A", f"anti-aliasing: {'on' if self.is_antialiased else 'off'}"),
             ("Space", "play" if self.is_paused else "pause"),
             ("R", "restart"),
             ("Esc", "quit"),
@@ -97,6 +101,9 @@ class Demo(Screen):
                 self.set_stale(not self.is_stale)
             case "b":
                 self.shows_boxes = not self.shows_boxes
+            case "a":
+                self.is_antialiased = not self.is_antialiased
+                self.views.set_samples(_SAMPLES * self.is_antialiased)
             case "space":
                 self.is_paused = not self.is_paused
             case "r":

@@ -12,7 +12,6 @@ ROW = 1000  # vertices along each side
 SIDE = 200.0  # metres
 _CELL = SIDE / (ROW - 1)
 
-_FEWEST_TILES_USED = 0.8  # of those indexed, before the indices are made again
 _TALLEST = 60.0  # metres, up or down
 _COLORS_BY_HEIGHT = {
     -5.0: (0.02, 0.12, 0.3),
@@ -36,8 +35,8 @@ class Land:
         self._heights = self._rows[..., 1]
         self._heights[:] = self._first_heights = _hills()
         self._tiles = LandTiles(self._rows)
-        self._indexed_tiles: Ints = np.arange(1)
-        indices = self._tiles.triangles(self._indexed_tiles)
+        self._indexed: tuple[Ints, Ints] = np.arange(1), np.arange(0)
+        indices = self._tiles.triangles(*self._indexed)
         self.mesh = DynamicMesh(self._rows.reshape(-1, 3), indices, colors=_colors(self._heights))
         #: How many vertices the last edit submitted.
         self.edit_size = 0
@@ -45,10 +44,11 @@ class Land:
     def index_for(self, camera: Camera) -> None:
         """Give the mesh only the triangles that `camera` may see. Its vertices all stay."""
         tiles = self._tiles.in_view(camera)
-        is_wasteful = len(tiles) < _FEWEST_TILES_USED * len(self._indexed_tiles)
-        if is_wasteful or not np.isin(tiles, self._indexed_tiles).all():
-            self.mesh.update_indices(self._tiles.triangles(tiles))
-            self._indexed_tiles = tiles
+        are_far = self._tiles.are_far(tiles, camera)
+        wanted = tiles[~are_far], tiles[are_far]
+        if not all(map(np.array_equal, wanted, self._indexed)):
+            self.mesh.update_indices(self._tiles.triangles(*wanted))
+            self._indexed = wanted
 
     def lift(self, center: ArrayLike, radius: float, metres: float) -> None:
         """Raise a smooth mound about (x, z), or with negative `metres` dig a hollow."""

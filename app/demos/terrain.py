@@ -39,7 +39,7 @@ class TerrainDemo(Demo):
     def __init__(self, ctx: moderngl.Context) -> None:
         # Its triangles are a few pixels across, so anti-aliasing would cost much and show little.
         orbit = Orbit((SIDE / 2, 3, SIDE / 2), distance=72, yaw=-14, pitch=32, fov=36)
-        super().__init__(ctx, orbit, samples=0)
+        super().__init__(ctx, orbit, is_antialiased=False)
         self.land = Land()
         self.thing = self.scene.add(self.land.mesh)
         self.scene.sun = _SUN

@@ -100,13 +100,16 @@ class Views:
 
     def __init__(self, ctx: moderngl.Context, samples: int = 4) -> None:
         self.main = View(Renderer(ctx, (1, 1), samples=samples, background=_BACKGROUND))
-        self.outside = View(Renderer(ctx, (1, 1), background=_OUTSIDE_BACKGROUND), theme.OUTLINE)
+        self.outside = View(
+            Renderer(ctx, (1, 1), samples=samples, background=_OUTSIDE_BACKGROUND), theme.OUTLINE
+        )
 
     def set_samples(self, samples: int) -> None:
-        """Change the main view's anti-aliasing, which takes a new renderer."""
-        old = self.main.renderer
-        self.main.renderer = Renderer(old.ctx, old.size, samples=samples, background=_BACKGROUND)
-        old.close()
+        """Change the anti-aliasing, which takes new renderers."""
+        for view, background in ((self.main, _BACKGROUND), (self.outside, _OUTSIDE_BACKGROUND)):
+            old = view.renderer
+            view.renderer = Renderer(old.ctx, old.size, samples=samples, background=background)
+            old.close()
 
     def close(self) -> None:
         self.main.renderer.close()

@@ -88,12 +88,8 @@ def test_l_costs_triangles_and_changes_little(run):
     assert (off["objects"], off["missing_pixels"]) == (on["objects"], 0)
 
 
-def test_a_turns_antialiasing_off_and_the_title_says_so(run):
-    smooth, title = picture(run), run.screen.title
-    run.screen.on_key("a")
-    jagged, new_title = picture(run), run.screen.title
-    run.screen.on_key("a")
-    assert new_title == f"{title}, no anti-aliasing"
+def test_a_turns_antialiasing_off(run):
+    (smooth, jagged), _ = with_and_without(run, "a")
     assert np.abs(np.diff(jagged, axis=1)).sum() > 1.05 * np.abs(np.diff(smooth, axis=1)).sum()
 
 

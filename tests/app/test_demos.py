@@ -121,8 +121,19 @@ def test_the_lands_box_grows_with_a_mound_and_shrinks_back_exactly():
 
 def test_the_tiles_index_every_triangle_of_a_sheet_once():
     vertices, expected = sheet(54, 1.0)
-    triangles = LandTiles(vertices.reshape(55, 55, 3)).triangles(np.arange(4))
+    triangles = LandTiles(vertices.reshape(55, 55, 3)).triangles(np.arange(4), np.arange(0))
     assert sorted(triangles.tolist()) == sorted(expected.tolist())
+
+
+def test_coarse_tiles_cover_the_sheet_with_no_crack_beside_fine_ones():
+    vertices, _ = sheet(54, 54.0)
+    triangles = LandTiles(vertices.reshape(55, 55, 3)).triangles([0], [1, 2, 3])
+    a, b, c = vertices[triangles.T]
+    areas = np.cross(b - a, c - a)[:, 1] / 2
+    assert areas.min() > 0
+    assert (areas.sum(), len(triangles)) == (54 * 54, 2 * 27 * 27 + 3 * 234)
+    edges = {(t[n - 1], t[n]) for t in triangles.tolist() for n in range(3)}
+    assert sum((end, start) not in edges for start, end in edges) == 4 * 54  # only the rim
 
 
 @pytest.mark.parametrize("row", [0, 26, 27, 28, 54])
@@ -134,7 +145,9 @@ def test_a_raised_vertex_brings_every_tile_that_uses_it_into_view(row, column):
     assert len(tiles.in_view(over_the_land)) == 0
     rows[row, column, 1] = 20
     tiles.measure(row, row + 1)
-    users = [tile for tile in range(4) if row * 55 + column in tiles.triangles([tile])]
+    users = [
+        tile for tile in range(4) if row * 55 + column in tiles.triangles([tile], np.arange(0))
+    ]
     assert tiles.in_view(over_the_land).tolist() == users
 
 
@@ -148,9 +161,11 @@ def test_the_land_indexes_few_triangles_but_all_that_the_camera_sees():
         clip = np.c_[mesh.vertices, np.ones(mesh.vertex_count)] @ camera.view_projection
         is_seen = (np.abs(clip[:, :3]) <= clip[:, 3:]).all(axis=1)
         is_indexed = np.bincount(mesh.indices.ravel(), minlength=mesh.vertex_count) > 0
-        assert is_seen.any()
-        assert is_indexed[is_seen].all()
-        assert is_indexed.mean() < 0.6
+        is_near = np.linalg.norm(mesh.vertices - eye, axis=1) < 80
+        is_coarse = (np.indices((1000, 1000)) % 3 == 0).all(axis=0).ravel()
+        assert (is_seen & is_near).any()
+        assert is_indexed[is_seen & (is_near | is_coarse)].all()
+        assert is_indexed.mean() < 0.25
 
 
 def test_the_brush_lands_under_the_cursor_and_shift_digs():

@@ -38,8 +38,7 @@ class CityDemo(Demo):
     blocks_per_side = 15
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        self.is_antialiased = not views.is_software_window(ctx)
-        super().__init__(ctx, cameras.street_orbit(), samples=4 * self.is_antialiased)
+        super().__init__(ctx, cameras.street_orbit(), not views.is_software_window(ctx))
         self.city = City(blocks_per_side=self.blocks_per_side)
         self.scene = self.city.scene
         self.has_shadows = self.has_occlusion = True
@@ -54,7 +53,7 @@ class CityDemo(Demo):
         return ", no ".join((super().title, *off))
 
     def own_keys(self) -> Keys:
-        switches = zip("HLOA", self._features().items(), strict=True)
+        switches = zip("HLO", self._features().items(), strict=True)
         return (
             *((key, f"{name}: {'on' if is_on else 'off'}") for key, (name, is_on) in switches),
             ("V", "back to the street" if self.is_aerial else "take to the air"),
@@ -91,9 +90,6 @@ class CityDemo(Demo):
                 self.city.set_uses_levels(not self.city.uses_levels)
             case "o":
                 self.has_occlusion = not self.has_occlusion
-            case "a":
-                self.is_antialiased = not self.is_antialiased
-                self.views.set_samples(4 * self.is_antialiased)
             case "v":
                 self.is_aerial = not self.is_aerial
                 self._return_camera()
@@ -160,7 +156,6 @@ class CityDemo(Demo):
             "shadows": self.has_shadows,
             "levels of detail": self.city.uses_levels,
             "occlusion": self.has_occlusion,
-            "anti-aliasing": self.is_antialiased,
         }
 
     def _walk(self, steps: int, turns: int) -> None:
