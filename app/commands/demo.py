@@ -55,8 +55,8 @@ def _show(args: argparse.Namespace) -> None:
     from app.shell.window import has_display, run_window
 
     wants_window = not (args.screenshot or args.record or args.json)
-    stands_in = wants_window and not has_display()
-    is_compared = args.compare or stands_in
+    lacks_display = wants_window and not has_display()
+    is_compared = args.compare or lacks_display
     size = Comparison.size if is_compared else (1280, 720)
     kind = resolve_name(DEMOS[args.name].where)
 
@@ -65,12 +65,12 @@ def _show(args: argparse.Namespace) -> None:
         demo.set_stale(args.stale)
         return Comparison(demo) if is_compared else demo
 
-    if wants_window and not stands_in:
+    if wants_window and not lacks_display:
         run_window(make_screen, size)
     if args.record:
         with run_offscreen(make_screen, size) as offscreen:
             offscreen.record(args.record)
-    if args.screenshot or args.json or stands_in:
+    if args.screenshot or args.json or lacks_display:
         with run_offscreen(make_screen, size) as offscreen:
             offscreen.play(offscreen.screen.moment)
             picture = offscreen.still()
@@ -78,6 +78,6 @@ def _show(args: argparse.Namespace) -> None:
                 save_still(args.screenshot, picture)
             if args.json:
                 print_json(offscreen.screen.report())
-        if stands_in:
+        if lacks_display:
             save_still(path := options.stand_in_path("cullproof-demo.png"), picture)
             options.announce_stand_in(path, "stale and recomputed bounds side by side")

@@ -42,7 +42,7 @@ class Comparison(Screen):
         return reports
 
     def panel(self) -> None:
-        """There is none: the captions say it all."""
+        """A comparison has no panel."""
 
     def on_key(self, key: str) -> None:
         self._demo.on_key(key)

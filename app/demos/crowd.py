@@ -130,7 +130,7 @@ class CrowdDemo(Demo):
         return sum(len(self._stats.visibility.visible_indices(props)) for props in self._props)
 
     def _draw_map(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
-        """Dots stand in for the foxes: drawing the culled ones is the cost that culling saves."""
+        """The foxes are dots here, since drawing all of them would undo what culling saves."""
         size = 2.2 * _CLEARING_RADIUS
         above = Camera.orthographic((0, 300, 0), (0, 0, 0), size, rect.aspect)
         dot = 2.5 * size / rect.height

@@ -41,14 +41,16 @@ class Land:
         #: How many vertices the last edit submitted.
         self.edit_size = 0
 
-    def index_for(self, camera: Camera) -> None:
-        """Give the mesh only the triangles that `camera` may see. Its vertices all stay."""
+    def index_for(self, camera: Camera) -> bool:
+        """Give the mesh only the triangles that `camera` may see. True if they have changed."""
         tiles = self._tiles.in_view(camera)
         are_far = self._tiles.are_far(tiles, camera)
         wanted = tiles[~are_far], tiles[are_far]
-        if not all(map(np.array_equal, wanted, self._indexed)):
-            self.mesh.update_indices(self._tiles.triangles(*wanted))
-            self._indexed = wanted
+        if all(map(np.array_equal, wanted, self._indexed)):
+            return False
+        self.mesh.update_indices(self._tiles.triangles(*wanted))
+        self._indexed = wanted
+        return True
 
     def lift(self, center: ArrayLike, radius: float, metres: float) -> None:
         """Raise a smooth mound about (x, z), or with negative `metres` dig a hollow."""

@@ -29,7 +29,7 @@ class MontageDemo(VanishingDemo):
         self._dash = self._model.clips[self._model.clip_index("dash")]
         self._travel = np.zeros(3)
         end = self._model.pose(self._dash, self._dash.duration)
-        self.arena = self._model.rest_bounds.union(end.exact_bounds())
+        self.extent = self._model.rest_bounds.union(end.exact_bounds())
         self.thing = self.scene.add(self._model)
         self.animate()
 

@@ -28,7 +28,7 @@ class QuadDemo(VanishingDemo):
     heading = "A mesh outgrows its box"
     summary = "Culling tests an object's box, not its triangles. S switches how the box is kept."
     noun = "quad"
-    arena = Bounds((-3, -1, 0), (5, 2, 0))  # with room for the turned frustum
+    extent = Bounds((-3, -1, 0), (5, 2, 0))  # with room for the turned frustum
     loop_seconds = _RETURN[1]
     moment = 5.0
 

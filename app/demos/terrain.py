@@ -98,9 +98,10 @@ class TerrainDemo(Demo):
         if self.shows_boxes:
             self._add_box(overlay)
         camera = self.orbit.camera(area.aspect)
-        self.land.index_for(camera)
+        is_reindexed = self.land.index_for(camera)
         self._stats = self.views.main.draw(canvas, area, self.scene, camera, overlay)
-        self._bytes_uploaded = self._stats.bytes_uploaded or self._bytes_uploaded
+        if self._stats.bytes_uploaded and not is_reindexed:
+            self._bytes_uploaded = self._stats.bytes_uploaded
         detail = "Drag to sculpt." if self._is_scripted else "R starts again."
         canvas.caption(area, self.mode.capitalize(), self.mode_color, detail)
 

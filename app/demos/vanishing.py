@@ -13,7 +13,7 @@ from renderer import Camera, Overlay, Thing
 class VanishingDemo(Demo):
     thing: Thing
     #: Everywhere the object goes. The outside view takes it in, and the ground is its floor.
-    arena: Bounds
+    extent: Bounds
     noun: str
 
     @abstractmethod
@@ -73,14 +73,14 @@ class VanishingDemo(Demo):
 
     def _overlay(self) -> Overlay:
         overlay = Overlay()
-        x, _, z = self.arena.center
-        overlay.set_grid((x, self.arena.min[1], z), radius=11)
+        x, _, z = self.extent.center
+        overlay.set_grid((x, self.extent.min[1], z), radius=11)
         if self.shows_boxes:
             overlay.add_box(self.thing.world_bounds(), theme.linear(self.mode_color), 3, True)
         return overlay
 
     def _draw_outside(self, canvas: Canvas, rect: Rect) -> None:
-        onlooker = views.onlooker(self.orbit, self.arena, rect.aspect).camera(rect.aspect)
+        onlooker = views.onlooker(self.orbit, self.extent, rect.aspect).camera(rect.aspect)
         view, reach = self.views.outside, self.orbit.distance
         view.watch(
             canvas, rect, self.scene, onlooker, self._overlay(), watched=self._camera, reach=reach

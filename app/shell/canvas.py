@@ -46,7 +46,7 @@ class Rect(NamedTuple):
 
 
 class Canvas:
-    """One frame in the making. `area` is the part of it that the panel leaves free."""
+    """One frame being composed. `area` is the part of it that the panel leaves free."""
 
     def __init__(
         self, painter: Painter, target: moderngl.Framebuffer, size: Size, area: Rect
@@ -55,7 +55,7 @@ class Canvas:
         self._painter = painter
         self._target = target
         self._size = size
-        self._trimmings: list[Callable[[], None]] = []
+        self._annotations: list[Callable[[], None]] = []
 
     def within(self, area: Rect) -> "Canvas":
         """The same frame, for a screen that may use only `area` of it."""
@@ -70,21 +70,21 @@ class Canvas:
         """
         self._painter.draw_texture(self._target, self._size, texture, rect)
         if border:
-            self._trimmings.append(partial(badges.border, rect, border))
+            self._annotations.append(partial(badges.border, rect, border))
 
     def caption(self, rect: Rect, words: str, color: Color = theme.TEXT, detail: str = "") -> None:
         """Title a view. With a line of `detail` beneath it, the title is set large."""
-        self._trimmings.append(partial(badges.caption, rect, words, color, detail))
+        self._annotations.append(partial(badges.caption, rect, words, color, detail))
 
     def tag(self, rect: Rect, point: tuple[float, float], words: str, color: Color) -> None:
         """Name what a view shows at `point`."""
-        self._trimmings.append(partial(badges.tag, rect, point, words, color))
+        self._annotations.append(partial(badges.tag, rect, point, words, color))
 
     def shade(self, rect: Rect, triangle: Sequence[tuple[float, float]], color: Color) -> None:
         """Tint a part of a view."""
-        self._trimmings.append(partial(badges.shade, rect, triangle, color))
+        self._annotations.append(partial(badges.shade, rect, triangle, color))
 
-    def add_trimmings(self) -> None:
-        """Hand ImGui all that lies over the views. The stage calls this in ImGui's frame."""
-        for add in self._trimmings:
-            add()
+    def draw_annotations(self) -> None:
+        """Draw the captions, tags, tints and borders. The stage calls this in ImGui's frame."""
+        for draw in self._annotations:
+            draw()

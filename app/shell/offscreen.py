@@ -9,6 +9,7 @@ import moderngl
 from PIL import Image
 
 from app.output.pictures import FRAME_RATE, save_recording
+from app.output.progress import progress
 from app.shell.screen import Screen
 from app.shell.stage import Stage
 from app.ui.painter import Size
@@ -16,7 +17,7 @@ from renderer.gpu.context import create_headless_context, release_headless_conte
 
 AnyScreen = TypeVar("AnyScreen", bound=Screen)
 
-_WARM_UP_FRAMES = 2
+_WARM_UP_FRAMES = 4
 
 
 class Offscreen(Generic[AnyScreen]):
@@ -47,11 +48,14 @@ class Offscreen(Generic[AnyScreen]):
     def record(self, path: Path) -> None:
         """Write one loop, starting from now, as WebP or GIF."""
         frame_count = max(1, round(self.screen.loop_seconds * FRAME_RATE))
-        save_recording(path, self._frames(), frame_count)
+        with progress("Recorded", frame_count, "frames") as count_one:
+            save_recording(path, self._frames(count_one), frame_count)
 
-    def _frames(self) -> Iterator[Image.Image]:
+    def _frames(self, count_one: Callable[[], None]) -> Iterator[Image.Image]:
         while True:
-            yield self.still()
+            picture = self.still()
+            count_one()
+            yield picture
             self.screen.advance(1 / FRAME_RATE)
 
 

@@ -35,7 +35,7 @@ class Stage:
         scale: float = 1.0,
         settle: bool = False,
     ) -> None:
-        """Draw a frame, `seconds` after the last. `settle` is for one that must stand alone."""
+        """Draw a frame, `seconds` after the last. `settle` finishes the layout, for a still."""
         width, height = size
         panel_width = self._panel_width = min(round(screen.panel_width * scale), width // 2)
         area = Rect(panel_width, 0, width - panel_width, height)
@@ -49,7 +49,7 @@ class Stage:
         theme.set_scale(scale)
         for _ in range(1 + _SETTLING_PASSES * settle):
             imgui.new_frame()  # type: ignore[no-untyped-call]
-            canvas.add_trimmings()
+            canvas.draw_annotations()
             if panel_width:
                 with widgets.side_panel(panel_width):
                     screen.panel()

@@ -57,7 +57,7 @@ class Painter:
         self, target: moderngl.Framebuffer, size: Size, data: imgui.DrawData
     ) -> None:
         for request in data.textures or ():
-            self._serve(request)
+            self._update_atlas(request)
         self._begin(target, size, self._ctx.BLEND)
         # moderngl's stubs call this pair of factors an int.
         self._ctx.blend_func = self._ctx.DEFAULT_BLENDING  # type: ignore[assignment]
@@ -89,7 +89,7 @@ class Painter:
 
     def _begin(self, target: moderngl.Framebuffer, size: Size, flags: int) -> None:
         target.use()
-        # A window's framebuffer object keeps the size it was born with, so never rely on it.
+        # A window's framebuffer object keeps its first size after a resize, so set it each time.
         target.viewport = target.scissor = (0, 0, *size)
         self._ctx.enable_only(flags)
         self._program["u_target_size"] = size
@@ -99,7 +99,7 @@ class Painter:
             buffer.orphan(max(len(data), buffer.size))
             buffer.write(data)
 
-    def _serve(self, request: imgui.TextureData) -> None:
+    def _update_atlas(self, request: imgui.TextureData) -> None:
         """Keep up with the font atlas, which grows as new glyphs and sizes appear."""
         if request.status == imgui.TextureStatus.WANT_CREATE:
             atlas = self._ctx.texture((request.width, request.height), 4)

@@ -6,7 +6,7 @@ from time import perf_counter
 import moderngl
 import numpy as np
 
-from app.demos.city import cameras, sky, survey
+from app.demos.city import cameras, cull_map, sky
 from app.demos.city.city import City
 from app.demos.demo import Demo, Keys, missing_pixels
 from app.demos.timings import Timings
@@ -38,12 +38,13 @@ class CityDemo(Demo):
     blocks_per_side = 15
 
     def __init__(self, ctx: moderngl.Context) -> None:
-        super().__init__(ctx, cameras.street_orbit(), not views.is_software_window(ctx))
+        orbit = cameras.street_orbit()
+        super().__init__(ctx, orbit, is_antialiased=not views.is_software_window(ctx))
         self.city = City(blocks_per_side=self.blocks_per_side)
         self.scene = self.city.scene
         self.has_shadows = self.has_occlusion = True
-        self.is_aerial = self.shows_survey = False
-        self._survey = survey.Survey(self.city)
+        self.is_aerial = self.is_seen_from_above = False
+        self._cull_map = cull_map.CullMap(self.city)
         self._timings = Timings()
         self._pan, self._is_scripted = 0.0, True
 
@@ -57,7 +58,7 @@ class CityDemo(Demo):
         return (
             *((key, f"{name}: {'on' if is_on else 'off'}") for key, (name, is_on) in switches),
             ("V", "back to the street" if self.is_aerial else "take to the air"),
-            ("M", "back to the camera" if self.shows_survey else "see the cull from above"),
+            ("M", "back to the camera" if self.is_seen_from_above else "see the cull from above"),
         )
 
     def set_stale(self, is_stale: bool) -> None:
@@ -95,7 +96,7 @@ class CityDemo(Demo):
                 self._return_camera()
                 self.animate()
             case "m":
-                self.shows_survey = not self.shows_survey
+                self.is_seen_from_above = not self.is_seen_from_above
             case _ if key in _ARROWS:
                 self._walk(*_ARROWS[key])
             case _:
@@ -110,11 +111,11 @@ class CityDemo(Demo):
         super().on_scroll(steps)
 
     def draw(self, canvas: Canvas) -> None:
-        area, inset = canvas.area, canvas.area.inset(0.34 if self.shows_survey else 0.27)
+        area, inset = canvas.area, canvas.area.inset(0.34 if self.is_seen_from_above else 0.27)
         camera = cameras.camera_of(self.orbit, area.aspect)
         self.scene.sun = self._sun()
-        if self.shows_survey:
-            # The survey needs the cull first, and the inset must be placed last.
+        if self.is_seen_from_above:
+            # The outlines need the cull first, and the inset must be placed last.
             self._draw_city(canvas, self.views.outside, inset, camera)
             self._draw_from_above(canvas, area, camera)
             canvas.place(self.views.outside.renderer.texture, inset, theme.OUTLINE)
@@ -126,9 +127,9 @@ class CityDemo(Demo):
     def details(self) -> None:
         stats = self.stats
         widgets.section(f"{len(self.scene):,} objects")
-        widgets.row("Drawn", f"{stats.drawn:,}", survey.DRAWN)
-        widgets.row("Occluded", f"{stats.occluded:,}", survey.OCCLUDED)
-        widgets.row("Out of view", f"{stats.culled - stats.occluded:,}", survey.OUT_OF_VIEW)
+        widgets.row("Drawn", f"{stats.drawn:,}", cull_map.DRAWN)
+        widgets.row("Occluded", f"{stats.occluded:,}", cull_map.OCCLUDED)
+        widgets.row("Out of view", f"{stats.culled - stats.occluded:,}", cull_map.OUT_OF_VIEW)
         widgets.row("Casters", f"{stats.shadow_casters:,}")
         widgets.row("Foxes", f"{self._foxes_drawn():,} of {len(self.city.foxes):,} drawn")
         culling.draw_row(stats)
@@ -141,7 +142,7 @@ class CityDemo(Demo):
             "drawn": stats.drawn,
             "occluded": stats.occluded,
             "shadow_casters": stats.shadow_casters,
-            "buildings": self._survey.counts(),
+            "buildings": self._cull_map.counts(),
             "characters": len(self.city.foxes),
             "characters_drawn": self._foxes_drawn(),
             "draw_calls": stats.draw_calls,
@@ -195,14 +196,14 @@ class CityDemo(Demo):
             canvas, rect, self.scene, camera, overlay, occlusion=self.has_occlusion
         )
         self._timings.add(self.stats, early_seconds)
-        self._survey.update(camera, self.stats.visibility)
+        self._cull_map.update(camera, self.stats.visibility)
 
     def _caption(self, canvas: Canvas, rect: Rect) -> None:
         words, color, detail = self.mode.capitalize(), self.mode_color, ""
         faces_the_shadow = self.has_shadows and self._is_scripted and not self.is_aerial
         if self.is_stale and faces_the_shadow and not self._balloon_casts_shadow():
             words, color = "Stale bounds: the shadow vanished", culling.CULLED
-            detail = "The balloon's old box left the view, and took the shadow with it."
+            detail = "The balloon's old box can cast nothing into view."
         elif self.is_stale:
             detail = "A balloon has drifted off. Its box is still at the mooring."
         elif faces_the_shadow:
@@ -215,7 +216,7 @@ class CityDemo(Demo):
     def _draw_map(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
         middle = self.orbit.eye * (1, 0, 1) + (0, 0, -0.27 * _MAP_METRES)
         above = Camera.orthographic(middle + (0, 900, 0), middle, _MAP_METRES, rect.aspect)
-        self.views.outside.draw(canvas, rect, self._survey.map, above, Overlay())
+        self.views.outside.draw(canvas, rect, self._cull_map.scene, above, Overlay())
         self.views.outside.tag(canvas, self.orbit.eye * (1, 0, 1), "camera", culling.FRUSTUM)
 
     def _draw_from_above(self, canvas: Canvas, rect: Rect, camera: Camera) -> None:
@@ -223,7 +224,7 @@ class CityDemo(Demo):
         target = self.orbit.eye * (1, 0, 1) + 0.27 * _OVERHEAD_METRES * cameras.heading(self.orbit)
         onlooker = Orbit(target, _OVERHEAD_METRES + self.orbit.distance, self.orbit.yaw + 14, 40)
         overlay = self._overlay()
-        self._survey.outline_culled(overlay)
+        self._cull_map.outline_culled(overlay)
         self.scene.sun = replace(sky.SUN, shadows=False)
         self.city.backdrop.hidden = True
         view, above = self.views.main, cameras.camera_of(onlooker, rect.aspect)

@@ -27,7 +27,7 @@ _FIELDS, _HILL_FOOT, _HILL_TOP = linear(0x86A862, 0xBFCFC4, 0x9DB8CC)
 
 
 def backdrop(city_radius: float, random: np.random.Generator) -> Solid:
-    """All that lies beyond the city. Its colours have the light and the haze painted in."""
+    """All that lies beyond the city. Its colours have the light and the haze baked in."""
     angles = np.radians(list(_COLOR_BY_ELEVATION))
     profile = [*zip(RADIUS * np.cos(angles), RADIUS * np.sin(angles), strict=True), (0, RADIUS)]
     dome = lathe(profile, 24, [*linear(*_COLOR_BY_ELEVATION.values()), _ZENITH])

@@ -17,7 +17,7 @@ _FLOOR = [0, 4, 5, 1]
 _FLOOR_EDGES = np.column_stack((_FLOOR, np.roll(_FLOOR, 1)))
 
 
-class Survey:
+class CullMap:
     def __init__(self, city: City) -> None:
         boxes = [building.world_bounds() for building in city.buildings]
         self._corners = np.array([box.corners() for box in boxes])
@@ -29,9 +29,9 @@ class Survey:
         self._is_drawn = self._is_in_view = np.zeros(len(boxes), bool)
 
         #: A plan of the city, with a rectangle for each building.
-        self.map = Scene()
+        self.scene = Scene()
         self._footprints = quads(self._corners[:, _FLOOR], (0, 0, 0)).mesh()
-        self.map.add(self._footprints, material=Material((1, 1, 1), unlit=True))
+        self.scene.add(self._footprints, material=Material((1, 1, 1), unlit=True))
 
     def update(self, camera: Camera, visibility: Visibility) -> None:
         """A building is occluded if the frustum alone keeps it, and the frame's cull did not."""
