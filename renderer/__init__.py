@@ -1,6 +1,6 @@
 """Scenes, cameras and a moderngl renderer that never culls a visible object."""
 
-from meshcore.bounds.bodies import Box, Capsule, Sphere
+from meshcore.bounds.bodies import Body, Box, Capsule, Sphere
 from meshcore.model.fitting import fit_bodies
 from renderer.api.handles import Crowd, Thing
 from renderer.api.hit import Hit
@@ -26,6 +26,7 @@ from renderer.verify.report import FalseCull, VerifyReport
 
 __all__ = [
     "Bodies",
+    "Body",
     "BoundsSource",
     "Box",
     "Camera",

@@ -60,7 +60,11 @@ class Camera:
         far: float = 1000,
         up: ArrayLike = (0, 1, 0),
     ) -> Camera:
-        """`fov` is vertical, in degrees. `far` may be infinite."""
+        """A camera at `eye` that looks at `target`, both (3,) in the world.
+
+        `fov` is vertical, in degrees, and `aspect` is width over height. `near` and `far` are
+        metres from the eye, and `far` may be infinite.
+        """
         fov = finite_number(fov, "fov")
         if not 0 < fov < 180:
             raise ValueError(f"fov must be between 0 and 180 degrees, not {fov:g}")
@@ -81,7 +85,7 @@ class Camera:
         far: float = 1000,
         up: ArrayLike = (0, 1, 0),
     ) -> Camera:
-        """`height` is how many metres the view spans from bottom to top."""
+        """As `perspective`, but `height` is how many metres the view spans from bottom to top."""
         top = _positive(height, "height") / 2
         right, near = top * _positive(aspect, "aspect"), finite_number(near, "near")
         projection = _orthographic(right, top, near, _beyond(near, far))

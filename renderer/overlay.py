@@ -29,7 +29,7 @@ class Grid:
 
 
 class Overlay:
-    """Fill one, and pass it to `Renderer.draw`. It is never culled, and not in the statistics.
+    """Lines and a grid in the world, for `Renderer.draw`. They are never culled or counted.
 
     Colours are linear RGB or RGBA, and widths are pixels. `on_top` shows through the scene.
     """
@@ -41,7 +41,7 @@ class Overlay:
     def add_lines(
         self, segments: ArrayLike, color: tuple[float, ...], width: float = 2, on_top: bool = False
     ) -> None:
-        """`segments` is (N, 2, 3)."""
+        """Add line segments: (N, 2, 3), with the two ends of each in the world."""
         ends = np.array(as_numbers(segments, "segments"), np.float64)
         if ends.size == 0:
             return
@@ -56,7 +56,11 @@ class Overlay:
         width: float = 2,
         on_top: bool = False,
     ) -> None:
-        """A `Bounds`, or the corners of turned boxes, (8, 3) or (N, 8, 3), in its order."""
+        """Add the edges of a `Bounds`, or of turned boxes, in the world.
+
+        Turned boxes are given by their corners, (8, 3) or (N, 8, 3), in the order of
+        `Bounds.corners`.
+        """
         corners = box.corners() if isinstance(box, Bounds) else as_numbers(box, "box")
         edges = corners.reshape(-1, 8, 3)[:, _BOX_EDGES]
         self.add_lines(edges.reshape(-1, 2, 3), color, width, on_top)

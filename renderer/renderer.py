@@ -201,6 +201,7 @@ class Renderer:
         return png_bytes(self.read_pixels()) if self._device.is_open else None
 
     def __enter__(self) -> Self:
+        """Closes the renderer at the end of the block."""
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -28,8 +28,10 @@ class Track(Record):
 
 @dataclass(frozen=True, eq=False)
 class Clip(Record):
-    """Tracks that play together, from 0 to `duration` seconds."""
+    """One animation of a model, from 0 to `duration` seconds."""
 
+    #: Calls that take a clip accept this, or its index in `Model.clips`.
     name: str
+    #: In seconds.
     duration: float
     tracks: tuple[Track, ...] = field(repr=False)

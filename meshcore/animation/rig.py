@@ -22,15 +22,21 @@ _COMPONENTS = {"translation": range(3), "rotation": range(3, 7), "scale": range(
 class Node(Record):
     """A joint or other node, at rest. Its local matrix is shear, scale, rotation, translation."""
 
+    #: Calls that take a node or a joint accept this, or its index in `Model.nodes`.
     name: str
+    #: An index into `Model.nodes`, or None for a node at the top.
     parent: int | None = None
+    #: (3,), in the parent's space.
     translation: Sequence[float] = (0.0, 0.0, 0.0)
+    #: (4,): an XYZW quaternion, in the parent's space.
     rotation: Sequence[float] = (0.0, 0.0, 0.0, 1.0)
+    #: (3,), along the node's own axes.
     scale: Sequence[float] = (1.0, 1.0, 1.0)
     #: (3, 3), for a file's matrix that no scale and rotation can express.
     shear: Floats | None = None
-    #: One rest weight, and one name, for each morph target of the node's mesh.
+    #: The rest weight of each morph target of the node's mesh.
     weights: Sequence[float] = ()
+    #: The name of each of those morph targets.
     target_names: Sequence[str] = ()
 
 

@@ -23,14 +23,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Body:
-    """Every shape is a box, perhaps flat, swept by a sphere, perhaps of no radius."""
+    """A collision shape on a joint: a `Box`, a `Sphere` or a `Capsule`."""
 
+    #: The name or index of the node that it moves with. The shape is in that node's space.
     joint: int | str
     #: False leaves the body out of the bounds, unless all bodies are counted.
     in_bounds: bool = field(default=True, kw_only=True)
 
     def swept_box(self) -> tuple[Floats, Floats, float]:
-        """The box's centre (3,), its half edges as rows (3, 3), and the sphere's radius."""
+        """The box's centre (3,), its half edges as rows (3, 3), and the sphere's radius.
+
+        Every shape is a box, perhaps flat, swept by a sphere, perhaps of no radius.
+        """
         raise NotImplementedError
 
     def _settle(self, *vectors: str) -> None:
@@ -44,7 +48,11 @@ class Body:
 
 @dataclass(frozen=True)
 class Sphere(Body):
+    """All points within `radius` of `center`."""
+
+    #: In the joint's units.
     radius: float
+    #: (3,), in the joint's space.
     center: Sequence[float] = (0, 0, 0)
 
     def __post_init__(self) -> None:
@@ -58,8 +66,11 @@ class Sphere(Body):
 class Capsule(Body):
     """All points within `radius` of the segment from `start` to `end`."""
 
+    #: In the joint's units.
     radius: float
+    #: (3,): the centre of one cap, in the joint's space.
     start: Sequence[float]
+    #: (3,): the centre of the other cap.
     end: Sequence[float]
 
     def __post_init__(self) -> None:
@@ -73,10 +84,13 @@ class Capsule(Body):
 
 @dataclass(frozen=True)
 class Box(Body):
-    """`size` is the full edge lengths; `rotation` is an XYZW quaternion."""
+    """A box that may be turned against its joint."""
 
+    #: (3,): the full edge lengths, in the joint's units.
     size: Sequence[float]
+    #: (3,), in the joint's space.
     center: Sequence[float] = (0, 0, 0)
+    #: (4,): an XYZW quaternion that turns it about its centre.
     rotation: Sequence[float] = (0, 0, 0, 1)
 
     def __post_init__(self) -> None:

@@ -69,7 +69,7 @@ class Bounds:
 
     @property
     def center(self) -> Floats:
-        """The middle of the box and of its sphere; the origin if empty."""
+        """(3,): the middle of the box and of its sphere; the origin if empty."""
         return frozen(np.zeros(3) if self.is_empty else self.min / 2 + self.max / 2)
 
     @property
@@ -120,7 +120,7 @@ class Bounds:
         return self._unchecked(np.array((self.min - lengths, self.max + lengths)))
 
     def transformed(self, matrix: ArrayLike) -> Bounds:
-        """The box around this one after any affine transform: turned, mirrored or sheared.
+        """The box around this one after a (4, 4) affine transform, which may mirror or shear.
 
         Arvo, "Transforming Axis-Aligned Bounding Boxes", Graphics Gems, 1990.
         """

@@ -38,7 +38,7 @@ class Frustum:
         np.abs(weights[:, :3], out=weights[:, 3:6])
         weights[:, 6] = [offset + PLANE_SLACK * abs(offset) for offset in array[:, 3].tolist()]
         #: (6, 4): left, right, bottom, top, near, far. `n . p + d` is metres inside; `n` is unit.
-        self.planes = frozen(array)
+        self.planes: Floats = frozen(array)
         #: (6, 7): times a box's (centre, half size, 1), how far inside its deepest corner is.
         self.weights = frozen(weights)
 

@@ -73,7 +73,11 @@ def compose(
     rotation: ArrayLike = (0, 0, 0, 1),
     scale: ArrayLike = (1, 1, 1),
 ) -> Floats:
-    """Scale, then turn by an XYZW quaternion, then move. Leading axes broadcast: (..., 4, 4)."""
+    """The matrix that scales, then turns by an XYZW quaternion, then moves.
+
+    The arguments are (..., 3), (..., 4) and (..., 3). Leading axes broadcast: the result is (...,
+    4, 4).
+    """
     moves, turns, scales = (np.asarray(a, np.float64) for a in (translation, rotation, scale))
     if (widths := [a.shape[-1:] for a in (moves, turns, scales)]) != [(3,), (4,), (3,)]:
         if scales.ndim == 0 or scales.shape[-1] == 1:

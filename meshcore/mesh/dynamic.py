@@ -25,6 +25,8 @@ from meshcore.mesh.validation import CORNER_COUNTS, Topology
 
 
 class MeshWatcher(Protocol):
+    """What `DynamicMesh.watch` takes: any object with this method."""
+
     def mesh_changed(self) -> None:
         """Called on the updating thread, just before and just after the snapshot is replaced."""
 

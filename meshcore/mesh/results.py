@@ -35,11 +35,13 @@ class UpdateResult(Enum):
 
 
 class UpdateError(ValueError):
-    """A refused update. `position` is the vertex, or the place in the flat indices, at fault."""
+    """A refused update. The mesh is unchanged."""
 
     def __init__(self, result: UpdateResult, message: str, position: int | None = None) -> None:
         super().__init__(message)
+        #: Why it was refused.
         self.result = result
+        #: The vertex, or the place in the flat indices, that is at fault, if there is one.
         self.position = position
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -39,10 +39,7 @@ _NUMBERS = int, float, np.number
 
 
 class Model(Sealed):
-    """An immutable scene of parts on animated nodes, as `load_model` returns it.
-
-    `nodes` and `clips` keep the file's numbering. `parts` are those of the loaded scene.
-    """
+    """An immutable scene of parts on animated nodes, as `load_model` returns it."""
 
     def __init__(
         self,
@@ -55,17 +52,22 @@ class Model(Sealed):
         faults: Sequence[FileFault] = (),
         origin: Origin | None = None,
     ) -> None:
+        #: What messages call the model.
         self.name = name
         self.rig = Rig(nodes)
-        self.nodes = self.rig.nodes
-        self.parts = tuple(parts)
-        self.clips = tuple(clips)
+        #: The joints and other nodes, in the file's order.
+        self.nodes: tuple[Node, ...] = self.rig.nodes
+        #: What is drawn: one part for each primitive of each node in the loaded scene.
+        self.parts: tuple[Part, ...] = tuple(parts)
+        #: The animations, in the file's order.
+        self.clips: tuple[Clip, ...] = tuple(clips)
         #: What the loader had to leave out or correct, as sentences.
-        self.warnings = tuple(warnings)
-        self.faults = tuple(faults)
+        self.warnings: tuple[str, ...] = tuple(warnings)
+        #: What is wrong in the file in ways that break bounds in other engines.
+        self.faults: tuple[FileFault, ...] = tuple(faults)
         #: The file that the model came from, and its format.
-        self.origin = origin or Origin()
-        #: Each clip's duration, then 0 for `REST`.
+        self.origin: Origin = origin or Origin()
+        #: (clips + 1,): each clip's duration in seconds, then 0 for the rest pose.
         self.durations: Floats = frozen(np.array([*(clip.duration for clip in self.clips), 0.0]))
         # These hold no reference to the model, so that it is freed as soon as it is dropped.
         rig, own_clips = self.rig, self.clips
@@ -207,7 +209,7 @@ class Model(Sealed):
 
     @cached_property
     def rest_bounds(self) -> Bounds:
-        """The exact box of the rest pose: what an importer measures, once."""
+        """The exact box of the rest pose, in model space: what an importer measures, once."""
         return self.pose().exact_bounds()
 
     @property
@@ -217,7 +219,7 @@ class Model(Sealed):
 
     @cached_property
     def root_joint(self) -> int | None:
-        """The top joint of the first skin, or without skins the top node above the first part."""
+        """The index of the first skin's top joint, or else of the top node above the first part."""
         for part in self.parts:
             if part.skin:
                 return int(part.skin.joints[np.argmin(self.rig.depths[part.skin.joints])])

@@ -22,14 +22,17 @@ class ForeignClip:
 class Origin:
     """The file behind a model. A model built in code has `Origin()`."""
 
+    #: The kind of file. GLB and VRM files count as "gltf".
     format: FileFormat | None = None
     #: As given to `load_model`.
     path: str | None = None
-    #: A glTF file's `extensionsRequired` and `extensionsUsed`.
+    #: A glTF file's `extensionsRequired`.
     required_extensions: tuple[str, ...] = ()
+    #: A glTF file's `extensionsUsed`.
     used_extensions: tuple[str, ...] = ()
     #: The length of the file's unit. The model itself is in metres already.
     metres_per_unit: float = 1.0
+    #: The clips that `Model.with_clips` took from other files.
     foreign_clips: tuple[ForeignClip, ...] = ()
     #: The `Part.mesh_index` of each mesh that the file deforms in a way that cullproof does not,
     #: such as by dual quaternions. Its real shape may reach outside its bounds.

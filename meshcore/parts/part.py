@@ -52,43 +52,57 @@ class Influences(Record):
 class Primitive(Record):
     """Geometry with one material: the unit that is drawn, bounded and culled."""
 
+    #: Its vertices and indices, before morphing and skinning.
     mesh: MeshSnapshot
+    #: How its surface looks.
     material: Material = field(default_factory=Material)
+    #: The joints and weights of its vertices, if the file gives any.
     influences: Influences | None = None
-    #: (T, V, 3) offsets, one set per morph target of the node.
+    #: (T, V, 3): each morph target's offset of each vertex, in the space of `mesh.vertices`.
     morph_positions: Floats32 | None = None
+    #: (T, V, 3): each morph target's offset of each normal.
     morph_normals: Floats32 | None = None
-    #: The file's own min and max of the positions and of each target, in the units of
-    #: `mesh.vertices`. Other engines trust them; cullproof never does.
+    #: The file's own min and max of the positions, in the units of `mesh.vertices`. Other engines
+    #: trust them; cullproof never does.
     declared_bounds: Bounds | None = None
+    #: The same for each morph target's offsets.
     declared_morph_bounds: tuple[Bounds | None, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Skin(Record):
-    joints: Ints  # (J,) node indices
-    inverse_binds: Floats  # (J, 4, 4)
-    skeleton: int | None = None  # the node that the file names as the skeleton's root
+    """The joints that a skinned part follows."""
+
+    #: (J,): indices into `Model.nodes`.
+    joints: Ints
+    #: (J, 4, 4): from the mesh's space into each joint's.
+    inverse_binds: Floats
+    #: The index of the node that the file names as the skeleton's root, if it names one.
+    skeleton: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Part(Record):
     """One primitive on one node.
 
-    A part hangs from one or more *bindings*, each an offset matrix followed by a node's matrix. A
-    skinned part blends one binding per joint that it uses, and ignores its own node's transform. A
-    rigid part has one binding per copy, and appears once under each.
+    A skinned part follows its joints, and ignores its own node's transform. A rigid part follows
+    its node, and appears once for each of its copies.
     """
 
+    #: Calls that take a part by name accept this, or its index in `Model.parts`.
     name: str
+    #: An index into `Model.nodes`.
     node: int
+    #: Its geometry and material, which other parts may share.
     primitive: Primitive
-    #: Indices into the file's meshes, and into that mesh's primitives.
+    #: An index into the file's meshes.
     mesh_index: int = 0
+    #: An index into that mesh's primitives.
     primitive_index: int = 0
-    #: Set only if the primitive has influences.
+    #: The joints that it follows, or None for a rigid part.
     skin: Skin | None = None
-    #: (K, 4, 4), from EXT_mesh_gpu_instancing; never together with a skin.
+    #: (K, 4, 4): from each copy's space into the node's, from EXT_mesh_gpu_instancing. A skinned
+    #: part has none.
     copies: Floats | None = None
     #: The file hides it, with KHR_node_visibility. A scene draws it only when asked to.
     is_hidden: bool = False
@@ -100,6 +114,7 @@ class Part(Record):
 
     @property
     def copy_count(self) -> int:
+        """How many times it appears: 1 unless it has `copies`."""
         return 1 if self.copies is None else len(self.copies)
 
     def in_pieces(self) -> Iterator["Part"]:
@@ -113,6 +128,11 @@ class Part(Record):
 
     @cached_property
     def binding_nodes(self) -> Ints:
+        """(bindings,): the node of each binding.
+
+        A binding is an offset matrix followed by a node's matrix. A skinned part blends one binding
+        for each joint that it uses, and a rigid part has one for each copy.
+        """
         if self.skin and self.influences:
             return frozen(self.skin.joints[self.influences.used_joints])
         return frozen(np.full(self.copy_count, self.node))
@@ -151,7 +171,11 @@ FaultKind = Literal[
 class FileFault:
     """Something in a file that cullproof corrects for, but that breaks bounds in other engines."""
 
+    #: What is wrong, as a word for programs to match.
     kind: FaultKind
+    #: The same in a sentence, which starts with the place in the file.
     message: str
+    #: An index into the file's meshes.
     mesh: int
+    #: An index into that mesh's primitives.
     primitive: int

@@ -68,7 +68,10 @@ class Handle(Character):
 
 
 class Thing(Handle):
-    """One object in a scene, or one instance of a crowd."""
+    """One object in a scene, or one instance of a crowd.
+
+    `Scene.add` returns it. A setting that is refused raises an error, and changes nothing.
+    """
 
     __slots__ = ()
 
@@ -161,29 +164,40 @@ class Thing(Handle):
 
 
 class Crowd(Handle):
-    """Any number of instances of one mesh or model. `crowd[i]` is a `Thing`."""
+    """Any number of instances of one mesh or model. `crowd[i]` is a `Thing`.
+
+    A setting applies to every instance, and to those added later. `hidden`, `casts_shadow`, `tint`
+    and the distance settings also take one value for each instance; reading one gives the last
+    shared value.
+    """
 
     __slots__ = ()
 
     def __len__(self) -> int:
+        """The number of instances."""
         return len(self._member_slots)
 
     def __getitem__(self, index: int) -> Thing:
+        """One instance. A negative index counts from the end."""
         slots = self._member_slots
         if not -len(slots) <= operator.index(index) < len(slots):
             raise IndexError(f"there is no instance {index} in a crowd of {len(slots)}")
         return Thing(self._state, slots.item(index))
 
     def __iter__(self) -> Iterator[Thing]:
+        """Every instance, in order."""
         return (self[index] for index in range(len(self)))
 
     @property
     def transforms(self) -> Floats:
-        """A read-only (N, 4, 4) copy."""
+        """(N, 4, 4): a read-only copy of each instance's `Thing.transform`."""
         return self._transforms()
 
     def set_transforms(self, transforms: ArrayLike) -> None:
-        """Move every instance. If N changes, survivors keep their poses and new ones rest."""
+        """Move every instance, by (N, 4, 4) matrices from object space into the world.
+
+        If N changes, the instances that remain keep their poses, and new ones are in the rest pose.
+        """
         matrices, shared = checked_transforms(transforms), self._slot
         slots, run = self._table.crowds[shared]
         if len(matrices) == len(slots):
@@ -196,7 +210,10 @@ class Crowd(Handle):
             self._table.grow_crowd(shared, matrices, leaders)
 
     def set_pose(self, clips: ClipKeys, times: ArrayLike = 0.0, *, loop: bool = False) -> None:
-        """`clips` and `times` are each one value for all, or one per instance. Drops any layers."""
+        """Show a moment of a clip, in seconds, and drop any layers.
+
+        `clips` and `times` are each one value for all, or (N,) with one for each instance.
+        """
         self._play(clips, times, loop)
 
     @property

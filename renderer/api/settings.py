@@ -17,12 +17,7 @@ from renderer.scene.table_columns import NO_SLOT
 
 
 class Settings(Rows):
-    """A refused value raises, and changes nothing.
-
-    On a crowd, a setting applies to every instance and to those added later. `hidden`,
-    `casts_shadow`, `tint` and the distance settings also take one value per instance; reading gives
-    the last shared value.
-    """
+    """A refused value raises, and changes nothing. `Crowd` says how settings reach instances."""
 
     __slots__ = ()
 
@@ -63,7 +58,7 @@ class Settings(Rows):
 
     @property
     def min_distance(self) -> float:
-        """Not drawn while even the farthest point of its world bounds is nearer than this."""
+        """Not drawn while all of its world bounds are within this many metres of the eye."""
         return float(self._table.min_distance[self._slot])
 
     @min_distance.setter
@@ -74,7 +69,7 @@ class Settings(Rows):
 
     @property
     def max_distance(self) -> float | None:
-        """Not drawn while even the nearest point of its world bounds is farther than this."""
+        """Not drawn while all of its world bounds are beyond this many metres. None is no limit."""
         distance = float(self._table.max_distance[self._slot])
         return None if distance == np.inf else distance
 
@@ -96,7 +91,7 @@ class Settings(Rows):
 
     @property
     def positive_extension(self) -> Floats:
-        """Metres added to the +X, +Y and +Z faces of the bounds, in object space."""
+        """(3,): metres added to the +X, +Y and +Z faces of the bounds, in object space."""
         return frozen(np.array(self._table.positive_extension[self._slot]))
 
     @positive_extension.setter
@@ -106,7 +101,7 @@ class Settings(Rows):
 
     @property
     def negative_extension(self) -> Floats:
-        """Metres added to the -X, -Y and -Z faces, also given as positive numbers."""
+        """(3,): metres added to the -X, -Y and -Z faces, also given as positive numbers."""
         return frozen(np.array(self._table.negative_extension[self._slot]))
 
     @negative_extension.setter

@@ -12,6 +12,7 @@ from renderer.scene.sources import BoundsSource
 class Explanation:
     """A structured answer that prints as a sentence. Lengths are metres in the world."""
 
+    #: Whether it was drawn, or which test left it out.
     verdict: Verdict
     #: Where the bounds came from.
     source: BoundsSource

@@ -26,6 +26,7 @@ class LevelChoice(NamedTuple):
     level: int
     #: "distance", in metres, or "screen size", as a share of the view's height.
     by: str
+    #: That distance or size.
     measured: float
     #: Whether hysteresis held it at this level, although `measured` alone would pick another.
     is_held: bool

@@ -10,10 +10,15 @@ from renderer.frame.frame import Tested
 class Verdict(Enum):
     """Why an object is drawn or not."""
 
+    #: It passed every test.
     DRAWN = "drawn"
+    #: It, its leader or its parts are hidden: see `Explanation.hidden_by`.
     HIDDEN = "hidden"
+    #: Its bounds lie outside the frustum.
     OUTSIDE = "outside"
+    #: All of its bounds are nearer than its `min_distance`.
     TOO_NEAR = "too near"
+    #: All of its bounds are farther than its `max_distance`.
     TOO_FAR = "too far"
     #: A model with no geometry.
     EMPTY = "empty"

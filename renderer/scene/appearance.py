@@ -35,6 +35,7 @@ class Displacement:
         self._axis_limits = per_axis_lengths(max_offset, "max_offset")
         is_length = np.ndim(max_offset) == 0
         self._length_limit = float(self._axis_limits[0] if is_length else self._axis_limits.sum())
+        #: Each uniform's value, by name: numbers, a `Texture` or a `moderngl.Texture`.
         self.uniforms: dict[str, Any] = dict(uniforms or {})
 
     @property

@@ -68,6 +68,7 @@ class Live(BoundsSource):
 
     @property
     def is_safe(self) -> bool:
+        """Always true."""
         return True
 
     def _measure(self, asset: Asset) -> LiveMeasure:
@@ -89,6 +90,7 @@ class WholeClip(BoundsSource):
 
     @property
     def is_safe(self) -> bool:
+        """Always true."""
         return True
 
     def _measure(self, asset: Asset) -> LiveMeasure:
@@ -100,13 +102,11 @@ class WholeClip(BoundsSource):
 
 @dataclass(frozen=True)
 class Fixed(BoundsSource):
-    """UNSAFE: the box of a model's rest pose, or of the vertices that a mesh was made with.
+    """UNSAFE: the box of a model's rest pose, or of the vertices that a mesh was made with."""
 
-    With `follow_root` the box moves with the root joint, but does not turn with it. With
-    `ignore_displacement` it does not grow by a displacement's `max_offset`, as in most engines.
-    """
-
+    #: The box moves with the root joint, but does not turn with it.
     follow_root: bool = False
+    #: The box does not grow by a displacement's `max_offset`, as in most engines.
     ignore_displacement: bool = False
 
     @property
@@ -127,12 +127,14 @@ class Fixed(BoundsSource):
 class Bodies(BoundsSource):
     """UNSAFE: the box around spheres, capsules and boxes on a model's joints.
 
-    Without `bodies`, they are fitted to the skin. `count_all` overrides each body's `in_bounds`.
-    Each counts as at least `min_size` metres across. If none counts, the fixed box is used.
+    If no body counts, the fixed box is used.
     """
 
+    #: The shapes. With None, `fit_bodies` fits them to the skin.
     bodies: Sequence[Body] | None = None
+    #: Count every body, whatever its `in_bounds`.
     count_all: bool = False
+    #: Each body counts as at least this many metres across.
     min_size: float = 0.01
 
     def __post_init__(self) -> None:
@@ -158,21 +160,22 @@ class Bodies(BoundsSource):
 class Leader(BoundsSource):
     """Follow another object. The follower's own transform becomes relative to it.
 
-    With `joint`, the follower hangs from that joint of the leader, as a weapon does. Without, its
-    nodes take the pose of the leader's nodes of the same name, as clothing does. A crowd may follow
-    one object, or a crowd of its own size. A follower may lead others, but not in a cycle.
-
-    The follower has live bounds of its own, unless `share_bounds` (UNSAFE) gives it the leader's.
-    With `hide_with_leader`, it is hidden whenever its leader is.
+    A follower may lead others, but not in a cycle.
     """
 
+    #: What to follow. A crowd may follow one object, or a crowd of its own size.
     leader: Thing | Crowd
+    #: The leader's joint to hang from, as a weapon does. With None, the follower's nodes take the
+    #: pose of the leader's nodes of the same name, as clothing does.
     joint: int | str | None = None
+    #: UNSAFE: use the leader's bounds, in place of live bounds of the follower's own.
     share_bounds: bool = False
+    #: Hide the follower whenever its leader is hidden.
     hide_with_leader: bool = False
 
     @property
     def is_safe(self) -> bool:
+        """True unless it shares its leader's bounds."""
         return not self.share_bounds
 
     def __str__(self) -> str:

@@ -49,6 +49,8 @@ def verify_culling(
 ) -> list[CullingCheck]:
     """Check frustum, shadow caster, level and occlusion culling in small scenes of their own.
 
+    `kinds` are any of "frustum", "shadows", "levels" and "occlusion", and by default all.
+
     `model`, under `source`, is the subject of all but the first; without it a block is. A kind gets
     more than `views` views if its control has not shown itself by then. Without a `renderer`, a
     small headless one with MSAA is made for the call.

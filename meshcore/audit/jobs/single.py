@@ -114,6 +114,8 @@ def audit_file(
 ) -> FileReport:
     """Audit one file in this process. An unreadable file gives a report with an `error`.
 
+    `engines` are any of "threejs", "babylon", "godot", "bevy", "unity" and "unreal".
+
     `threshold` is the overshoot to pass over, as a share of the model's rest diagonal, and `root`
     is that of `load_model`. `clips` are files, folders and globs: the model is also audited with
     the clips of each file among them that fits its skeleton. `also_in_place` adds a copy of every
