@@ -1,0 +1,1 @@
+"""Tools for working on cullproof. They are not installed with it."""
