@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import importlib
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING
 
 from app.audit import flags
 from app.audit.flags import ENGINE_NAMES
@@ -25,9 +22,6 @@ if TYPE_CHECKING:
     from app.audit.plan import Plan
     from app.reports.audit.run import Output, Run
     from meshcore.audit import FileReport
-
-_CONNECT_SECONDS = 10
-_BACKLOG_PER_THREAD = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,6 +82,7 @@ def run(args: argparse.Namespace) -> int:
     if args.jobs is not None and args.jobs < 1:
         raise UsageError(f"--jobs must be 1 or more, not {args.jobs}")
 
+    from app.audit.cluster import cluster_executor
     from app.audit.outcome import Outcome
     from app.audit.plan import Plan
     from app.output.progress import progress
@@ -113,9 +108,9 @@ def run(args: argparse.Namespace) -> int:
 
     with ExitStack() as stack:
         outputs = _outputs(args, totals, stack)
-        executor, backlog = (
-            stack.enter_context(_cluster(args.scheduler)) if args.scheduler else (None, None)
-        )
+        executor, backlog = None, None
+        if args.scheduler:
+            executor, backlog = stack.enter_context(cluster_executor(args.scheduler))
         audit = plan.auditor().audit_or_explain
         reports = run_in_order(plan.tasks(), audit, executor, backlog, args.jobs)
         with closing(reports), progress("audited", len(plan.files), "files") as advance:
@@ -175,7 +170,7 @@ def _warn_of_gaps(args: argparse.Namespace, plan: Plan) -> None:
 
 
 def _outputs(args: argparse.Namespace, totals: Run, stack: ExitStack) -> list[Output]:
-    """Files come first, so that a closed pipe costs none of them."""
+    """The reports that go to files come first, so that a closed pipe loses none of them."""
     from app.reports.audit.json_report import JsonReport
     from app.reports.audit.terminal import TerminalReport
 
@@ -201,23 +196,3 @@ def _outputs(args: argparse.Namespace, totals: Run, stack: ExitStack) -> list[Ou
         written = [path for path in (args.html, args.sarif, args.junit) if path]
         outputs.append(TerminalReport(totals, written))
     return outputs
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """A Dask cluster's executor, and the backlog that keeps its workers busy."""
-    try:
-        dask: Any = importlib.import_module("distributed")
-    except ImportError:
-        advice = """run `pip install ".[dask]"` in the project's folder"""
-        raise UsageError(f"--scheduler needs Dask: {advice}") from None
-    try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            print(f"cullproof: waiting for workers to join {printable(address)}", file=sys.stderr)
-        # Not pure: a file may have changed since the cluster last saw its name.
-        yield client.get_executor(pure=False), _BACKLOG_PER_THREAD * max(threads, 8)

@@ -11,7 +11,10 @@ from meshcore.arrays import Floats
 from meshcore.kernels.numpy_form.sampling import along_polynomials
 from meshcore.kernels.quaternions import arcs, normalize_quaternions
 
-__all__ = ["along_polynomials", "arc_pieces", "is_arc", "polynomial_pieces"]
+__all__ = ["along_polynomials", "arc_pieces", "control_points", "is_arc", "polynomial_pieces"]
+
+# From the coefficients of a cubic to its Bezier control points.
+_TO_CONTROL_POINTS = np.array([[3, 0, 0, 0], [3, 1, 0, 0], [3, 2, 1, 0], [3, 3, 3, 3]]) / 3
 
 
 def is_arc(track: Track) -> bool:
@@ -33,6 +36,14 @@ def polynomial_pieces(track: Track) -> Floats:
     start_slope, end_slope = leaving * spans, np.roll(arriving, -1, axis=1) * spans
     quadratic = 3 * rise - 2 * start_slope - end_slope
     return np.stack((values, start_slope, quadratic, start_slope + end_slope - 2 * rise))
+
+
+def control_points(track: Track) -> Floats:
+    """(degree + 1, width, K): the Bezier control points of each piece, whose hull holds it."""
+    pieces = polynomial_pieces(track)
+    if len(pieces) == 4:
+        return np.tensordot(_TO_CONTROL_POINTS, pieces, axes=1)
+    return np.cumsum(pieces, axis=0)
 
 
 def arc_pieces(track: Track) -> Floats:

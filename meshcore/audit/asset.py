@@ -102,7 +102,7 @@ class Asset:
 
     def points(self, part: Part, frame: int | None, clip: int | None = None) -> Floats:
         """(V, 3), in the file's order, at rest or in a clip's first frame, if it has no copies."""
-        frame = self.proofs.simplest(frame)
+        frame = self.proofs.equivalent_frame(frame)
         rows, motion = self._rest_motion(self._group(part), frame)
         state, matrices = self._first_pose(self._group(part), frame, clip)
         points: Floats = motion.vertices(rows[part], state, matrices)[0]
@@ -117,7 +117,7 @@ class Asset:
         self, parts: Sequence[Part], frame: int | None, clip_count: int | None = None
     ) -> Bounds:
         """Proven to hold the parts at rest and throughout every clip, or the first `clip_count`."""
-        frame = self.proofs.simplest(frame)
+        frame = self.proofs.equivalent_frame(frame)
         each = (self._swept_boxes(self._group(part), frame, clip_count)[part] for part in parts)
         box = union(each)
         if not np.isfinite(box.diagonal):
@@ -126,7 +126,9 @@ class Asset:
 
     def swept_sphere(self, part: Part, frame: int | None) -> tuple[Floats, float]:
         """The centre of `swept_box`, as a short number, and a radius proven about that."""
-        sphere = self._swept_spheres(self._group(part), self.proofs.simplest(frame)).get(part)
+        sphere = self._swept_spheres(self._group(part), self.proofs.equivalent_frame(frame)).get(
+            part
+        )
         if sphere is None or not np.isfinite(sphere[1]):
             raise NoFiniteBoundsError
         return sphere
@@ -148,7 +150,7 @@ class Asset:
 
     def _group(self, part: Part) -> Hashable:
         """Parts of one group will be wanted in the same frame, and so are measured together."""
-        return (part.skin, self.proofs.simplest(part.node)) if part.skin else part.node
+        return (part.skin, self.proofs.equivalent_frame(part.node)) if part.skin else part.node
 
     @cached_property
     def _groups(self) -> dict[Hashable, list[Part]]:

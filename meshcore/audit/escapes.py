@@ -19,8 +19,8 @@ from meshcore.parts.part import Part
 from meshcore.proof.search import MAX_POSES
 
 _CURVE_POINTS = 64
-# A time in whole milliseconds is reported in place of the worst, if it is nearly as bad.
-_NEARLY = 0.998
+# A time in whole milliseconds is reported in place of the worst, if it has this share of it.
+_SHARE_OF_WORST = 0.998
 # Parts share the poses around their peaks, so each is measured at the others' peaks too.
 _PARTS_AT_ONCE = 32
 
@@ -49,7 +49,7 @@ class Escapes:
         if not last or last[0] is not sampled or last[1] != escape.time:
             last = self._last_pose = sampled, escape.time, sampled.poses(np.array([escape.time]))
         volumes = last[2].volumes(self._placements[part])
-        reading = self._readings(part, last[2]).argmin() if len(volumes) > 1 else 0
+        reading = self._volume_overshoots(part, last[2]).argmin() if len(volumes) > 1 else 0
         return volumes[int(reading)].outline(0)
 
     def _scan(self, sampled: SampledClip) -> None:
@@ -65,7 +65,7 @@ class Escapes:
         peaks = overshoots.argmax(axis=1)
         for row, closer, fine in self._near_peaks(sampled, parts, times, peaks):
             part, coarse = parts[row], overshoots[row]
-            is_round = fine.max() >= _NEARLY * coarse.max() and fine.max() > self._limit
+            is_round = fine.max() >= _SHARE_OF_WORST * coarse.max() and fine.max() > self._limit
             when, values = (closer, fine) if is_round else (times, coarse)
             if (overshoot := float(values.max())) > self._limit:
                 escape = Escape(
@@ -81,7 +81,7 @@ class Escapes:
         while gaps and len(times) < len(sampled.times) + MAX_POSES:
             at_ends = overshoots[:, times.searchsorted(gaps.intervals)].max(axis=1)
             to_beat = np.maximum(overshoots.max(axis=1, keepdims=True), self._limit)
-            # Bounds ride on joints too, so they are taken to stray as far again as the vertices.
+            # Twice, because the engine's bounds move with the joints, and may stray as well.
             is_open = ~(at_ends + 2 * gaps.strays <= to_beat)
             added, gaps = sampled.fill(gaps.intervals[:, is_open.any(axis=0)])
             times, order = np.unique(np.append(times, added), return_index=True)
@@ -108,11 +108,11 @@ class Escapes:
         result = np.empty((len(parts), len(times)))
         for columns, poses in sampled.batches(times):
             for row, part in enumerate(parts):
-                result[row, columns] = self._readings(part, poses).min(axis=0)
+                result[row, columns] = self._volume_overshoots(part, poses).min(axis=0)
         return result
 
-    def _readings(self, part: Part, poses: PoseBatch) -> Floats:
-        """(volumes, N), negative if inside. Bounds that are NaN, in a collapsed frame, hold all."""
+    def _volume_overshoots(self, part: Part, poses: PoseBatch) -> Floats:
+        """(volumes, N), negative if inside. A volume that is NaN counts as holding the mesh."""
         volumes = poses.volumes(self._placements[part])
         result = np.full((len(volumes), len(poses)), -np.inf)
         for points in poses.points(self._asset.drawn(part)):

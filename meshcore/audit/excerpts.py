@@ -15,7 +15,7 @@ from meshcore.parts.part import Part, Skin
 from meshcore.proof.motion import Motion
 from meshcore.proof.skinning import Skinner
 
-# An excerpt takes in meshes that need none but its own animated nodes, up to this many more nodes.
+# A mesh joins an excerpt that has all its animated nodes. This limits the static nodes so added.
 _MOST_ADDED_NODES = 256
 
 #: For each node, the clip and the place in it of each of its tracks.

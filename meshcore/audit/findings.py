@@ -46,7 +46,9 @@ class EngineAudit:
         for part in asset.model.parts if recorded else ():
             by_target[engine.target(asset, part)].append(part)
         values = {part: fix.values for fix in recorded for part in by_target[fix.target]}
-        found = self._measure(values, lambda part: engine.recorded(asset, part, values[part]))
+        found = self._measure(
+            values, lambda part: engine.placement_with_values(asset, part, values[part])
+        )
         checks = []
         for fix in recorded:
             parts = by_target[fix.target]

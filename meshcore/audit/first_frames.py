@@ -77,7 +77,7 @@ class _Search:
         for points in blocks:
             offsets = points - middles[:, :, None]
             squares = np.einsum("niv,niv->nv", offsets, offsets)
-            # By the triangle inequality, a vertex nearer the middle than this sets no record.
+            # By the triangle inequality, a vertex nearer the middle than this cannot be worst.
             nearest = self.overshoot + radii - apart
             is_open = np.sqrt(squares.max(axis=1))[:, None] > nearest
             rows, columns = np.flatnonzero(is_open.any(axis=1)), np.flatnonzero(is_open.any(axis=0))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from meshcore.model.model import Model
+from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Part
 
 _UNNAMED = "(unnamed)"
@@ -41,11 +42,11 @@ class Labels:
     def unique_name(self, node: int) -> str | None:
         """The node's name in the file, if it has one that no other node has."""
         name = self._model.nodes[node].name
-        return name if name != f"node_{node}" and self._name_counts[name] == 1 else None
+        return name if name != numbered_name(node) and self._name_counts[name] == 1 else None
 
     def _name(self, node: int) -> str:
         """The loader calls an unnamed node by its number. Its mesh may have a better name."""
-        numbered = f"node_{node}"
+        numbered = numbered_name(node)
         if (name := self._model.nodes[node].name) != numbered:
             return name
         if parts := self._parts.get(node):
@@ -68,10 +69,8 @@ class Labels:
                 self._labels[node] = f"{path} #{rank}" if len(twins) > 1 else path
 
     def _content(self, node: int) -> tuple[float, ...]:
-        entry, meshes = (
-            self._model.nodes[node],
-            [p.primitive.mesh for p in self._parts.get(node, ())],
-        )
+        entry = self._model.nodes[node]
+        meshes = [part.primitive.mesh for part in self._parts.get(node, ())]
         corners = [x for mesh in meshes for x in (*mesh.bounds.min, *mesh.bounds.max)]
         numbers = (*entry.translation, *entry.rotation, *entry.scale, *corners)
         # Rounded, so that an exporter's noise does not change the order.

@@ -35,7 +35,7 @@ class Proofs:
         self, skinners: Sequence[Skinner], frame: int | None, clip_count: int | None = None
     ) -> list[Bounds]:
         """With a `clip_count`, only the model's first clips are covered."""
-        key = self.simplest(frame), clip_count
+        key = self.equivalent_frame(frame), clip_count
         missing = (each for each in skinners if (each, *key) not in self._boxes)
         for group in self._by_excerpt(missing):
             boxes = [Bounds.empty()] * len(group)
@@ -46,7 +46,7 @@ class Proofs:
 
     def radii(self, skinners: Sequence[Skinner], frame: int | None, centers: Floats) -> list[float]:
         """About one of (skinners, 3) `centers` each."""
-        frame, center_of = self.simplest(frame), dict(zip(skinners, centers, strict=True))
+        frame, center_of = self.equivalent_frame(frame), dict(zip(skinners, centers, strict=True))
         keys = {each: (each, frame, center.tobytes()) for each, center in center_of.items()}
         for group in self._by_excerpt(s for s, key in keys.items() if key not in self._radii):
             own = np.array([center_of[each] for each in group])
@@ -54,7 +54,7 @@ class Proofs:
             self._radii.update(zip(map(keys.__getitem__, group), np.max(radii, 0), strict=True))
         return [float(self._radii[keys[each]]) for each in skinners]
 
-    def simplest(self, frame: int | None) -> int | None:
+    def equivalent_frame(self, frame: int | None) -> int | None:
         """The highest node whose space is always this one's, or None for model space."""
         while frame is not None and frame not in self.animated:
             node = self.model.nodes[frame]

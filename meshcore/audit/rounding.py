@@ -40,5 +40,6 @@ def outward(box: Bounds) -> tuple[Point, Point]:
     return grid.below(box.min), grid.above(box.max)
 
 
-def listed(numbers: Point, suffix: str = "") -> str:
+def commas(numbers: Point, suffix: str = "") -> str:
+    """The numbers as the arguments of a call in an engine's language."""
     return ", ".join(f"{number!r}{suffix}" for number in numbers)

@@ -5,13 +5,9 @@ import math
 import numpy as np
 
 from meshcore.animation import curves
-from meshcore.animation.clip import Track
 from meshcore.arrays import Floats
 from meshcore.audit.excerpts import TrackIndex
 from meshcore.model.pose import Pose
-
-# From the coefficients of a cubic to its Bezier control points, whose hull holds the curve.
-_TO_CONTROL_POINTS = np.array([[3, 0, 0, 0], [3, 1, 0, 0], [3, 2, 1, 0], [3, 3, 3, 3]]) / 3
 
 
 class Stretch:
@@ -46,16 +42,9 @@ class Stretch:
         if node not in self._unevenness:
             hulls = [np.array(self._model.nodes[node].scale, np.float64).reshape(1, 3, 1)]
             tracks = (track for *_, track in self._tracks.get(node, ()))
-            hulls += [_control_points(track) for track in tracks if track.channel == "scale"]
+            hulls += [curves.control_points(track) for track in tracks if track.channel == "scale"]
             self._unevenness[node] = max(_ratio(hull) for hull in hulls)
         return self._unevenness[node]
-
-
-def _control_points(track: Track) -> Floats:
-    pieces = curves.polynomial_pieces(track)
-    if len(pieces) == 4:
-        return np.tensordot(_TO_CONTROL_POINTS, pieces, axes=1)
-    return np.cumsum(pieces, axis=0)
 
 
 def _ratio(hulls: Floats) -> float:

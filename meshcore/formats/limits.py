@@ -38,6 +38,10 @@ FREE_DECODED_BYTES = 2**28
 DECODED_PER_FILE_BYTE = 256
 
 MATRIX_BYTES, _BOX_BYTES = 128, 48
+#: A joint index, a weight, the weight as stored, and a binding.
+INFLUENCE_BYTES = 4 + 8 + 4 + 8
+#: A track's keys are held as float64, and again as the pieces that playing it needs.
+KEY_VALUE_BYTES, CURVE_BYTES = 32, 1024
 
 #: How long ufbx may take over a file: far more than it needs, even on a busy machine.
 FBX_FREE_SECONDS = 20.0

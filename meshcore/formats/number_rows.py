@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Bools, Floats, Ints
+from meshcore.arrays import Floats, Ints
+from meshcore.formats.finite import FLOAT32_MAX, are_finite
 from meshcore.formats.messages import quoted
+from meshcore.formats.runs import run_starts
 from meshcore.formats.text import decode_text
 
 NEWLINE, SPACE = ord("\n"), ord(" ")
-FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 # How Microsoft's C library prints NaN and infinity: "-1.#IND00", "1.#QNAN", "-nan(ind)".
 _NOT_FINITE = re.compile(rb"[-+]?(1\.#[A-Z]+\d*(e[-+]\d+)?|nan\(\w*\))", re.IGNORECASE)
@@ -72,26 +73,6 @@ class NumberRows:
             row, column = np.argwhere(~(np.abs(leading) <= FLOAT32_MAX))[0]
             found.append(int(self.firsts[row] + column))
         return min(found, default=None)
-
-
-def are_finite(values: NDArray[Any]) -> bool:
-    """Whether they would all be finite in float32."""
-    return not values.size or bool(values.min() >= -FLOAT32_MAX and values.max() <= FLOAT32_MAX)
-
-
-def run_starts(flags: Bools) -> Bools:
-    """True at the first of each run of true flags."""
-    starts = flags.copy()
-    np.greater(flags[1:], flags[:-1], out=starts[1:])
-    return starts
-
-
-def spans(firsts: Ints, lengths: Ints) -> Ints:
-    """The integers of each range, end to end."""
-    ends = np.cumsum(lengths, dtype=np.intp)
-    shifts = np.repeat(firsts - (ends - lengths), lengths)
-    shifts += np.arange(len(shifts))
-    return shifts
 
 
 def _numbers(text: bytes, starts: Ints, expect_integers: bool) -> tuple[Floats, Ints]:

@@ -12,6 +12,7 @@ from meshcore.arrays import Floats
 from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.attributes import Warn, repaired, repaired_normals
+from meshcore.formats.images import with_textures
 from meshcore.formats.messages import located, quoted
 from meshcore.formats.source import Source
 from meshcore.mesh.dynamic import DynamicMesh
@@ -97,7 +98,7 @@ def to_primitive(shape: Shape, offset: Floats, source: Source) -> Primitive:
     elif colors is not None:
         colors = linear_colors(repaired(colors, 1, "colours", warn))
     if uvs is None:
-        material = _without_textures(material)
+        material = with_textures(material, dict.fromkeys(textures_of(material)))
     else:
         uvs = repaired(uvs, 0, "UVs", warn).astype(np.float32)
         uvs[:, 1] = 1 - uvs[:, 1]
@@ -133,15 +134,6 @@ def _linear_bytes(colors: NDArray[Any]) -> NDArray[Any]:
         entries[:, 3:] += 256
         table.take(entries, out=result[first : first + _ROWS_IN_CACHE], mode="wrap")
     return result
-
-
-def _without_textures(material: Material) -> Material:
-    changes: dict[str, Any] = dict.fromkeys(textures_of(material))
-    if material.emissive_texture:  # its factor alone would make the whole surface glow
-        changes["emissive"] = 0, 0, 0
-    if material.metallic_roughness_texture:
-        changes["metallic"] = 0
-    return replace(material, **changes) if changes else material
 
 
 def _check_rounding(vertices: NDArray[Any], triangles: NDArray[Any], warn: Warn) -> None:

@@ -10,8 +10,9 @@ from meshcore.arrays import Floats, Ints
 from meshcore.errors import ModelError
 from meshcore.formats.detect import STL_FACET_SIZE, STL_HEADER_SIZE, binary_stl_size
 from meshcore.formats.messages import counted, quoted
-from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows, run_starts
+from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows
 from meshcore.formats.polygons import triangulate
+from meshcore.formats.runs import run_starts
 from meshcore.formats.shapes import Shape, static_model
 from meshcore.formats.source import Source
 from meshcore.formats.text import decode_lines, plain_lines

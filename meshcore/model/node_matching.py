@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from meshcore.errors import ModelError
+from meshcore.model.origin import numbered_name
 
 if TYPE_CHECKING:
     from meshcore.model.model import Model
@@ -64,9 +65,8 @@ def _in_tree_order(model: Model, namesakes: list[int]) -> list[int]:
 
     def place(node: int) -> tuple[int, str]:
         parent = model.nodes[node].parent
-        return int(model.rig.depths[node]), "" if parent is None else loose_name(
-            model.nodes[parent].name
-        )
+        parent_name = "" if parent is None else loose_name(model.nodes[parent].name)
+        return int(model.rig.depths[node]), parent_name
 
     return sorted(namesakes, key=place) if len(namesakes) > 1 else namesakes
 
@@ -77,7 +77,7 @@ def _without_prefix(name: str) -> str:
 
 def _named_nodes(model: Model) -> dict[int, str]:
     """All but the nodes that a loader had to name after their index."""
-    return {i: node.name for i, node in enumerate(model.nodes) if node.name != f"node_{i}"}
+    return {i: node.name for i, node in enumerate(model.nodes) if node.name != numbered_name(i)}
 
 
 def _grouped(

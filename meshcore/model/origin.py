@@ -42,3 +42,8 @@ class Origin:
 def helper_name(owner: str, role: str) -> str:
     """The name of a node that a loader adds beneath `owner`, to hold a second transform."""
     return f"{owner} ({role})"
+
+
+def numbered_name(node: int) -> str:
+    """What a loader calls a node that has no name in its file."""
+    return f"node_{node}"

@@ -67,7 +67,7 @@ class _Search:
         limits = self._limits + self._rounding[:, None]
         is_finite = np.isfinite(limits).all(axis=1)
         limits[~is_finite] = np.inf
-        # Reading the gap back can round it up by as much as any other sum.
+        # The subtraction that gives `gaps` rounds too, so it gets the same allowance.
         return Maxima(self._reached, limits, is_finite & (gaps <= self._allowed() + self._rounding))
 
     def _allowed(self) -> Floats:
@@ -113,7 +113,7 @@ class _Search:
             self._queue.append((pieces[:, batch], flags[:, batch]))
 
     def _affordable(self, intervals: Floats, excess: Floats) -> Bools:
-        """The intervals to split, worst first, of those that are not already mere instants."""
+        """The intervals to split, worst first, within the work limit and float64's resolution."""
         wanted = np.flatnonzero((excess > 0) & can_split(intervals))
         wanted = wanted[np.argsort(-excess[wanted])][: self._poses_left // (PIECES - 1)]
         self._poses_left -= len(wanted) * (PIECES - 1)

@@ -87,7 +87,7 @@ class Skinner:
 
     @cached_property
     def term_sizes(self) -> Floats:
-        """(bindings, 1 + targets): as `reaches`, were nothing in the offset matrices to cancel."""
+        """(bindings, 1 + targets): as `reaches`, but adding the size of every term."""
         primitive, copies = self.part.primitive, self.part.copies
         layers = [primitive.mesh.vertices[None]]
         layers += [] if primitive.morph_positions is None else [primitive.morph_positions]

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from meshcore.audit.engine_bounds import EngineBounds
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.inspection import audit_model
-from meshcore.audit.outlines import EngineBounds
 from meshcore.audit.results import RecordedFix
 from tests.support.gltf import Gltf
 from tests.support.rigs import CUBE, CUBE_INDICES

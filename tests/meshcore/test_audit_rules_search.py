@@ -7,9 +7,9 @@ from benchmarks import audit_scenes
 from meshcore import Model
 from meshcore.animation.rig import Node
 from meshcore.audit import sampling
+from meshcore.audit.engine_bounds import EngineBounds
 from meshcore.audit.excerpts import Excerpts
 from meshcore.audit.inspection import audit_model
-from meshcore.audit.outlines import EngineBounds
 from meshcore.parts.part import Part
 from tests.support.rigs import clip, primitive, skin, skinned_cube, track
 

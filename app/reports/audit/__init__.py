@@ -1,1 +1,1 @@
-"""The audit in the terminal, as JSON and as a page. Each takes files one at a time."""
+"""The audit as text, JSON, SARIF, JUnit XML and a page. Each takes files one at a time."""

@@ -104,5 +104,5 @@ class JunitReport:
 
 
 def _text(line: str) -> str:
-    """XML cannot hold control codes or the last two of the first plane, even escaped."""
+    """XML cannot hold control codes, U+FFFE or U+FFFF, even escaped."""
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(line))

@@ -69,7 +69,7 @@ class TerminalReport:
         if not (run.audited_count or run.plan.passed_over):
             if not run.files:
                 prose.paragraph("None of the changed files is audited.")
-            return  # Standard error has said all there is to say.
+            return  # The errors are already on standard error.
         for each in run.plan.passed_over:
             pieces = [("passed over", "yellow"), (f": {each.reason}", "")]
             self._lines.append(_FileLine((Status.NOT_TESTED.rank + 0.5, 0), each.file, pieces))

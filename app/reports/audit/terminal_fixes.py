@@ -140,7 +140,7 @@ class EngineSection:
         if self._suits_plugin:
             command = PLUGINS[self._engine.name].commands[0]
             prose.line(("The best fix is the plug-in: ", ""), (command, "cyan"), indent=4)
-        # Where the plug-in is on offer, only a one-line fix earns its room.
+        # To keep the survey short, a fix of several lines is left out if the plug-in would do.
         if not self._suits_plugin or len(fix.code.splitlines()) == 1:
             lead = "Or set bounds by hand. " * self._suits_plugin
             if self.fix_count > 1:

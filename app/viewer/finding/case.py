@@ -8,9 +8,9 @@ import numpy as np
 from app.audit import outlines
 from app.viewer.playback import Playback
 from meshcore import Frustum, Model, Pose
+from meshcore.audit.engine_bounds import EngineBounds
 from meshcore.audit.engines import ENGINES
 from meshcore.audit.engines.engine import Values
-from meshcore.audit.outlines import EngineBounds
 from meshcore.audit.results import Finding, Outline, RecordedFix
 from meshcore.parts.part import Part
 from renderer import Scene, Thing

@@ -18,11 +18,12 @@ from meshcore.audit.engines.engine import (
     string_literal,
 )
 from meshcore.audit.results import Fix
-from meshcore.audit.rounding import listed, outward
+from meshcore.audit.rounding import commas, outward
 from meshcore.audit.volumes import Placement, riding_sphere
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
 from meshcore.model.model import Model
+from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Influences, Part, Primitive
 
 _WHERE = (
@@ -72,7 +73,9 @@ class Babylon(Engine):
             box = part.primitive.declared_bounds
         return riding_sphere(box.center, box.diagonal / 2, frame, _radius_factors)
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         box = Bounds(first, second)
         return riding_sphere(box.center, box.diagonal / 2, _frame(asset, part), _radius_factors)
 
@@ -83,8 +86,8 @@ class Babylon(Engine):
         code = _script(
             asset,
             part,
-            f"const min = new BABYLON.Vector3({listed(low)});",
-            f"const max = new BABYLON.Vector3({listed(high)});",
+            f"const min = new BABYLON.Vector3({commas(low)});",
+            f"const max = new BABYLON.Vector3({commas(high)});",
             # Without the matrix, a mesh that stands still keeps its bounds at the world's origin.
             "const world = mesh.computeWorldMatrix(true);",
             "mesh.setBoundingInfo(new BABYLON.BoundingInfo(min, max, world));",
@@ -186,7 +189,7 @@ def _ranks(asset: Asset) -> dict[Part, int]:
 def _names(asset: Asset, part: Part) -> set[str]:
     """What the loader may call a part. Our name for an unnamed node could also be the file's."""
     name = asset.model.nodes[part.node].name
-    names = {name, f"node{part.node}"} if name == f"node_{part.node}" else {name}
+    names = {name, f"node{part.node}"} if name == numbered_name(part.node) else {name}
     if asset.mesh_parts(part.node)[-1].primitive_index == 0:
         return names
     return {f"{name}_primitive{part.primitive_index}" for name in names}

@@ -10,7 +10,7 @@ from meshcore.audit.coverage import untested_mesh
 from meshcore.audit.engines.bone_boxes import bone_corners, box_in_frame, posed_corners
 from meshcore.audit.engines.engine import COLLAPSES, OPTIMISER_EXTENSIONS, Engine, audited_as_gltf
 from meshcore.audit.results import Fix, UntestedMesh
-from meshcore.audit.rounding import listed, outward
+from meshcore.audit.rounding import commas, outward
 from meshcore.audit.volumes import Boxes, Placement, PoseBatch
 from meshcore.geometry.bounds import Bounds
 from meshcore.model.model import Model
@@ -54,7 +54,7 @@ class Bevy(Engine):
         if not part.influences:
             # The first box may be the accessor's or a measured one, so allow for both.
             box = primitive.mesh.bounds.union(primitive.declared_bounds or primitive.mesh.bounds)
-            return self.fixed(asset, part, box.min, box.max)
+            return self.placement_with_fix(asset, part, box.min, box.max)
 
         joints, corners = bone_corners(part, self.readings(part.influences)[0] > 0)
 
@@ -66,7 +66,9 @@ class Bevy(Engine):
 
         return place
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         corners = Bounds(first, second).corners()
         return lambda poses: [Boxes.turned(corners, poses.frame_matrices(part.node))]
 
@@ -81,7 +83,7 @@ class Bevy(Engine):
             "use bevy::camera::primitives::Aabb;\n"
             f"use bevy::camera::visibility::{components};\n"
             f"commands.entity(entity){removal}.insert((\n"
-            f"    Aabb::from_min_max(Vec3::new({listed(low)}), Vec3::new({listed(high)})),\n"
+            f"    Aabb::from_min_max(Vec3::new({commas(low)}), Vec3::new({commas(high)})),\n"
             "    NoAutoAabb,\n));",
             {"min": low, "max": high},
             space=asset.labels.space(part.node),

@@ -54,7 +54,7 @@ class Engine(ABC):
     #: What a fix sets, and the names of its numbers. "radius" is one number, the others three.
     volume: Literal["sphere", "box", "box extension"]
     value_names: tuple[str, str]
-    #: The glTF extensions that it cannot load a file without, and does not support.
+    #: The glTF extensions that it does not support, so that it refuses a file that requires one.
     refused_extensions: frozenset[str] = frozenset()
     #: What differs if the file is an FBX, where the rule is that of the glTF importer alone.
     fbx_warning: str | None = None
@@ -87,7 +87,7 @@ class Engine(ABC):
         return with_parts(model, parts)
 
     def readings(self, influences: Influences) -> list[Floats]:
-        """The (V, count) weights that the engine may skin by."""
+        """(V, count) weights for each way in which the engine may read them, likeliest first."""
         stored = influences.stored_weights.astype(np.float64)
         return [self.normalized(stored[:, :count]) for count in self.influence_counts]
 
@@ -112,13 +112,15 @@ class Engine(ABC):
         return asset.labels.part(part)
 
     @abstractmethod
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement | None:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement | None:
         """The part's bounds once a fix is applied, from its numbers in `value_names` order."""
 
-    def recorded(self, asset: Asset, part: Part, values: Values) -> Placement | None:
-        """As `fixed`, from a fix's `values`. None if that fix turns culling off."""
+    def placement_with_values(self, asset: Asset, part: Part, values: Values) -> Placement | None:
+        """As `placement_with_fix`, from a fix's `values`. None if those turn culling off."""
         numbers = self.checked_values(values)
-        return self.fixed(asset, part, *numbers) if numbers else None
+        return self.placement_with_fix(asset, part, *numbers) if numbers else None
 
     def checked_values(self, values: Values) -> list[Floats]:
         """A fix's numbers, none if it turns culling off, or a `ValueError` that names the fault."""

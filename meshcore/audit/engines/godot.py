@@ -12,7 +12,7 @@ from meshcore.audit.engines.bone_boxes import bone_corners, box_in_frame, posed_
 from meshcore.audit.engines.engine import COLLAPSES, OPTIMISER_EXTENSIONS, Engine
 from meshcore.audit.engines.godot_skeletons import skeleton_spaces
 from meshcore.audit.results import Fix
-from meshcore.audit.rounding import Grid, listed, outward
+from meshcore.audit.rounding import Grid, commas, outward
 from meshcore.audit.volumes import Boxes, Placement, PoseBatch, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.rounding import GODOT_WEIGHT_ROUNDING
@@ -84,7 +84,9 @@ class Godot(Engine):
     def target(self, asset: Asset, part: Part) -> str:
         return asset.labels.node(part.node)
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         return riding_box(Bounds(first, first + second), _mesh_space(asset, part.node))
 
     def fix(self, asset: Asset, part: Part) -> Fix:
@@ -96,9 +98,9 @@ class Godot(Engine):
         position, end = outward(box)
         size = Grid(box).nearest(np.subtract(end, position))
         return Fix(
-            f"On the MeshInstance3D, set Custom AABB to position ({listed(position)}) and size "
-            f"({listed(size)}). {_KEPT} Or from its script:",
-            f"custom_aabb = AABB(Vector3({listed(position)}), Vector3({listed(size)}))",
+            f"On the MeshInstance3D, set Custom AABB to position ({commas(position)}) and size "
+            f"({commas(size)}). {_KEPT} Or from its script:",
+            f"custom_aabb = AABB(Vector3({commas(position)}), Vector3({commas(size)}))",
             {"position": position, "size": size},
             space=asset.labels.space(frame),
         )

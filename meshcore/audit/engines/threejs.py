@@ -23,7 +23,7 @@ from meshcore.audit.engines.engine import (
 )
 from meshcore.audit.first_frames import FirstFrames
 from meshcore.audit.results import Fix
-from meshcore.audit.rounding import Grid, listed
+from meshcore.audit.rounding import Grid, commas
 from meshcore.audit.volumes import Placement, riding_sphere
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
@@ -98,7 +98,9 @@ class ThreeJs(Engine):
             asset.labels.part(part) if has_own_sphere else _geometry_labels(asset)[part.primitive]
         )
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         scaling = _longest_axes_if_invertible if part.skin else _longest_axes
         return riding_sphere(first, float(second), part.node, scaling)
 
@@ -110,7 +112,7 @@ class ThreeJs(Engine):
         else:
             target, (grid, center, radius) = "mesh.geometry", _shared_sphere(asset, _digest(part))
         point, (radius,) = grid.nearest(center), grid.above(np.array([radius]))
-        sphere = f"new THREE.Sphere(new THREE.Vector3({listed(point)}), {radius!r})"
+        sphere = f"new THREE.Sphere(new THREE.Vector3({commas(point)}), {radius!r})"
         code = _script(asset, part, f"{target}.boundingSphere = {sphere};")
         values: Values = {"center": point, "radius": radius}
         return Fix(_WHERE, code, values, space=asset.labels.space(part.node))

@@ -11,7 +11,7 @@ from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset, cached_on_asset
 from meshcore.audit.engines.engine import COLLAPSES, Engine
 from meshcore.audit.results import Fix
-from meshcore.audit.rounding import Grid, listed
+from meshcore.audit.rounding import Grid, commas
 from meshcore.audit.volumes import Placement, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.model.model import Model
@@ -43,7 +43,9 @@ class Unity(Engine):
     def target(self, asset: Asset, part: Part) -> str:
         return asset.labels.node(part.node)
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         center = first * _to_unity_axes(asset.model)
         return riding_box(Bounds(center - second, center + second), _root_bone(asset, part.node))
 
@@ -58,11 +60,11 @@ class Unity(Engine):
         which = "each Skinned Mesh Renderer of this node" if len(parts) > 1 else "the renderer"
         return Fix(
             f"In the prefab, on {which}, turn Update When Offscreen off and set Bounds to Center "
-            f"({listed(center)}) and Extent ({listed(extent)}). Or from a script on each copy, "
+            f"({commas(center)}) and Extent ({commas(extent)}). Or from a script on each copy, "
             "which takes the full size:",
             "renderer.updateWhenOffscreen = false;\n"
             "renderer.localBounds = new Bounds(\n"
-            f"    new Vector3({listed(center, 'f')}), new Vector3({listed(size, 'f')}));",
+            f"    new Vector3({commas(center, 'f')}), new Vector3({commas(size, 'f')}));",
             {"center": center, "extent": extent},
             space=asset.labels.space(frame),
         )

@@ -14,7 +14,7 @@ from meshcore.arrays import Floats
 from meshcore.audit.asset import Asset, cached_on_asset, union
 from meshcore.audit.engines.engine import Engine
 from meshcore.audit.results import Fix
-from meshcore.audit.rounding import Grid, listed
+from meshcore.audit.rounding import Grid, commas
 from meshcore.audit.volumes import Boxes, Placement, PoseBatch, riding_box
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.transforms import transform_points
@@ -43,9 +43,11 @@ class Unreal(Engine):
     def placement(self, asset: Asset, part: Part) -> Placement | None:
         if not part.skin and part.primitive.morph_positions is None:
             return None
-        return self.fixed(asset, part, np.zeros(3), np.zeros(3))
+        return self.placement_with_fix(asset, part, np.zeros(3), np.zeros(3))
 
-    def fixed(self, asset: Asset, part: Part, first: Floats, second: Floats) -> Placement:
+    def placement_with_fix(
+        self, asset: Asset, part: Part, first: Floats, second: Floats
+    ) -> Placement:
         above, below = (each[_TO_UNREAL_AXES] / _CENTIMETRES for each in (first, second))
         if not part.skin:
             box = _stored_node_box(asset, part.node)
@@ -78,8 +80,8 @@ class Unreal(Engine):
             "On the Skeletal Mesh asset, set these (X, Y, Z, in centimetres). On every component "
             "that uses it, turn on Component Use Fixed Skel Bounds, or a physics asset will "
             "override them. To keep the physics asset's bounds, raise Bounds Scale instead.",
-            f"Positive Bounds Extension: {listed(positive)}\n"
-            f"Negative Bounds Extension: {listed(negative)}",
+            f"Positive Bounds Extension: {commas(positive)}\n"
+            f"Negative Bounds Extension: {commas(negative)}",
             {"positive_bounds_extension": positive, "negative_bounds_extension": negative},
             space=asset.labels.space(None if part.skin else part.node),
         )

@@ -59,7 +59,7 @@ class Auditor:
         )
 
     def audit_or_explain(self, task: Task) -> FileReport:
-        """In a batch, even a fault of ours must cost only this file."""
+        """As `audit`, but a bug becomes this file's error, so that a batch carries on."""
         try:
             return self.audit(task)
         except Exception as error:

@@ -68,7 +68,7 @@ class Workers:
             process.stdin.flush()
             return pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise WorkerCrashError(_ending(_reap(process))) from None
+            raise WorkerCrashError(_how_it_ended(_reap(process))) from None
 
 
 def core_count() -> int:
@@ -77,7 +77,7 @@ def core_count() -> int:
 
 
 def serve() -> None:
-    """A worker's life: run each task from standard input, until that closes."""
+    """The worker's main loop: run each task from standard input, until that closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever a library prints must not end up among the results.
     results = os.fdopen(os.dup(sys.stdout.fileno()), "wb", buffering=0)
@@ -108,7 +108,7 @@ def _reap(process: subprocess.Popen[bytes]) -> int:
     return process.wait()
 
 
-def _ending(status: int) -> str:
+def _how_it_ended(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"
     return f"was ended by signal {-status} ({signal.strsignal(-status)})"

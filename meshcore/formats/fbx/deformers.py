@@ -8,13 +8,11 @@ from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.errors import ModelError
 from meshcore.formats import limits
 from meshcore.formats.fbx import records
+from meshcore.formats.finite import are_finite
 from meshcore.formats.messages import counted, quoted
-from meshcore.formats.number_rows import are_finite
 from meshcore.geometry.transforms import IDENTITY
 from meshcore.parts.part import Skin
 
-#: Joints, weights, stored weights and bindings.
-BYTES_PER_INFLUENCE = 4 + 8 + 4 + 8
 _SLOTS_PER_SET = 4
 
 
@@ -51,7 +49,7 @@ class SkinWeights:
         counts = np.bincount(owners[kept], minlength=vertex_count)
         slots = np.arange(len(kept)) - np.repeat(np.cumsum(counts) - counts, counts)
         width = max(-(-int(counts.max()) // _SLOTS_PER_SET), 1) * _SLOTS_PER_SET
-        budget.allocate(vertex_count * width * BYTES_PER_INFLUENCE)
+        budget.allocate(vertex_count * width * limits.INFLUENCE_BYTES)
         #: (V, K) each.
         self.joints: Ints = np.zeros((vertex_count, width), np.int32)
         self.weights: Floats32 = np.zeros((vertex_count, width), np.float32)
@@ -146,16 +144,20 @@ def morph_offsets(
         factors = np.ones((len(vertices), 1))
         given = np.frombuffer(shape["factors"])[: len(vertices)]
         factors[: len(given), 0] = given
-        moves = np.frombuffer(shape["offsets"]).reshape(-1, 3) * factors
-        if not are_finite(moves):
+        position_offsets = np.frombuffer(shape["offsets"]).reshape(-1, 3) * factors
+        if not are_finite(position_offsets):
             raise ModelError(f"the offsets of its blend shape {quoted(name)} are not finite")
         if len(outside := vertices[vertices >= vertex_count]):
             raise ModelError(
                 f"its blend shape {quoted(name)} moves vertex {outside[0]}, but it has "
                 f"{counted(vertex_count, 'vertex', 'vertices')}"
             )
-        offsets[0, target, vertices] = moves
-        turns = np.frombuffer(shape["normal_offsets"]).reshape(-1, 3)
-        if has_normals and len(turns) == len(vertices) and are_finite(turns * factors):
-            offsets[1, target, vertices] = turns * factors
+        offsets[0, target, vertices] = position_offsets
+        normal_offsets = np.frombuffer(shape["normal_offsets"]).reshape(-1, 3)
+        if (
+            has_normals
+            and len(normal_offsets) == len(vertices)
+            and are_finite(normal_offsets * factors)
+        ):
+            offsets[1, target, vertices] = normal_offsets * factors
     return offsets[0], offsets[1] if has_normals else None

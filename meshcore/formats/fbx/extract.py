@@ -175,7 +175,9 @@ class Extractor:
         def color(source: Any, default: float) -> records.Vector:
             return tuple(source.value_vec4[:3]) if source.has_value else (default,) * 3
 
-        clearness = value(classic.transparency_factor, 0) * color(classic.transparency_color, 1)[0]
+        transparency = (
+            value(classic.transparency_factor, 0) * color(classic.transparency_color, 1)[0]
+        )
         stated = material.props.find_prop("Opacity")
         sources = {
             "color": [pbr.base_color, classic.diffuse_color],
@@ -194,7 +196,7 @@ class Extractor:
         return {
             "name": material.name,
             "color": color(pbr.base_color, 0.8),
-            "opacity": value(pbr.opacity, stated.value_vec4.x if stated else 1 - clearness),
+            "opacity": value(pbr.opacity, stated.value_vec4.x if stated else 1 - transparency),
             "metallic": value(pbr.metalness, 0),
             "roughness": value(pbr.roughness, 1),
             "emissive": tuple(strength * each for each in color(pbr.emission_color, 0)),
@@ -262,7 +264,7 @@ class Extractor:
             "duration": span[1] - span[0],
             "tracks": tracks,
             "weights": weights,
-            "blinking": [i for i, node in enumerate(self._nodes) if node.element_id in shown],
+            "made_visible": [i for i, node in enumerate(self._nodes) if node.element_id in shown],
         }
 
     def _keys(self, keys: Any, span: tuple[float, float], is_constant: bool) -> bytes:

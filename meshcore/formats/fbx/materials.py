@@ -48,20 +48,20 @@ class Materials:
             return default
 
         textures = {slot: self._texture(each) for slot, each in record["textures"].items()}
-        texture, glow = textures.get("color"), textures.get("emissive")
+        texture, emissive_map = textures.get("color"), textures.get("emissive")
         # A texture replaces its colour. No exporter means an opacity of 0 to hide a surface.
         color = (1, 1, 1) if texture else [clamped(each, 0.8) for each in record["color"]]
         alpha = clamped(record["opacity"], 1.0) or 1.0
         emissive = [clamped(each, 0.0, LARGEST_VALUE) for each in record["emissive"]]
         if "emissive" in textures:
-            emissive = [1.0 if glow else 0.0] * 3
+            emissive = [1.0 if emissive_map else 0.0] * 3
         return Material(
             (*color, alpha),
             texture,
             "BLEND" if alpha < 1 or (texture and "opacity" in textures) else "OPAQUE",
             normal_texture=textures.get("normal"),
             emissive=tuple(emissive),
-            emissive_texture=glow,
+            emissive_texture=emissive_map,
             **metallic_roughness(
                 clamped(record["metallic"], 0.0),
                 clamped(record["roughness"], 1.0),

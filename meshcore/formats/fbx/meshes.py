@@ -6,19 +6,17 @@ import numpy as np
 
 from meshcore.arrays import Floats, Floats32, Ints, frozen
 from meshcore.errors import ModelError
+from meshcore.formats import limits
 from meshcore.formats.fbx import records
-from meshcore.formats.fbx.deformers import (
-    BYTES_PER_INFLUENCE,
-    SkinWeights,
-    morph_offsets,
-    read_channels,
-)
+from meshcore.formats.fbx.deformers import SkinWeights, morph_offsets, read_channels
 from meshcore.formats.fbx.materials import Materials
+from meshcore.formats.finite import check_finite_vertices
 from meshcore.formats.messages import counted, quoted
-from meshcore.formats.number_rows import FLOAT32_MAX, are_finite, spans
-from meshcore.formats.polygons import groups_of, triangulate, weld
+from meshcore.formats.polygons import triangulate
+from meshcore.formats.runs import groups_of, spans
 from meshcore.formats.shapes import Shape, local_origin, to_primitive
 from meshcore.formats.source import Source
+from meshcore.formats.welding import weld
 from meshcore.parts.material import Material
 from meshcore.parts.part import Influences, Primitive
 
@@ -64,9 +62,7 @@ class Mesh:
         return self._primitives[slot, material]
 
     def _check_geometry(self) -> None:
-        if not are_finite(self._vertices):
-            row = int((np.abs(self._vertices) <= FLOAT32_MAX).all(axis=1).argmin())
-            raise ModelError(f"vertex {row} is not finite: {self._vertices[row].tolist()}")
+        check_finite_vertices(self._vertices)
         if len(outside := np.flatnonzero(self._corners >= len(self._vertices))):
             raise ModelError(
                 f"corner {outside[0]:,} of its faces names a vertex that does not exist; it has "
@@ -125,7 +121,7 @@ class Mesh:
         if self.weights is None:
             return None
         joints, weights = self.weights.joints, self.weights.weights
-        self._source.budget.allocate(len(used) * joints.shape[1] * BYTES_PER_INFLUENCE)
+        self._source.budget.allocate(len(used) * joints.shape[1] * limits.INFLUENCE_BYTES)
         return Influences.normalized(joints.take(used, axis=0), weights.take(used, axis=0))
 
     def _of_vertices(self, offsets: Floats32 | None, used: Ints) -> Floats32 | None:

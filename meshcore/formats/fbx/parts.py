@@ -34,7 +34,7 @@ class Parts:
         self._scene, self._source = scene, source
         self._materials = Materials(scene, source)
         self._meshes: dict[int, Mesh] = {}
-        self._blinking = {node for stack in scene["stacks"] for node in stack["blinking"]}
+        self._made_visible = {node for stack in scene["stacks"] for node in stack["made_visible"]}
         for index, record in enumerate(scene["nodes"]):
             if record["mesh"] is not None:
                 name = record["name"] or nodes[index].name
@@ -98,7 +98,9 @@ class Parts:
             self.nodes[node] = replace(self.nodes[node], weights=weights, target_names=names)
             self.morphed[mesh_index][node] = mesh.channels
 
-        is_hidden = record["is_hidden"] and self._blinking.isdisjoint(self._with_ancestors([index]))
+        is_hidden = record["is_hidden"] and self._made_visible.isdisjoint(
+            self._with_ancestors([index])
+        )
         materials = dict(enumerate(record["materials"]))
         for number, slot in enumerate(mesh.slots):
             material = materials.get(slot, materials.get(0))

@@ -41,7 +41,7 @@ def extract_scene(data: bytes, ufbx_folder: Path, budget: limits.Budget) -> Scen
     try:
         failure, result = marshal.loads(child.stdout)
     except (EOFError, ValueError, TypeError):
-        raise ModelError(f"the FBX reader crashed ({_ending(child)}). {_ADVICE}") from None
+        raise ModelError(f"the FBX reader crashed ({_how_it_ended(child)}). {_ADVICE}") from None
     if failure:
         raise _refusal(failure, result, budget)
     budget.allocate(len(child.stdout))
@@ -75,7 +75,7 @@ def _run(command: list[str], data: bytes, seconds: float) -> subprocess.Complete
     return subprocess.CompletedProcess(command, child.returncode, output, errors)
 
 
-def _ending(child: subprocess.CompletedProcess[bytes]) -> str:
+def _how_it_ended(child: subprocess.CompletedProcess[bytes]) -> str:
     if -child.returncode in signal.valid_signals():
         return signal.strsignal(-child.returncode) or f"signal {-child.returncode}"
     last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]

@@ -16,10 +16,9 @@ from meshcore.formats.fbx.process import extract_scene, ufbx_folder
 from meshcore.formats.messages import counted, located, quoted
 from meshcore.formats.source import Source
 from meshcore.model.model import Model
-from meshcore.model.origin import Origin, helper_name
+from meshcore.model.origin import Origin, helper_name, numbered_name
 
 _CHANNELS: dict[str, Channel] = {each: each for each in ("translation", "rotation", "scale")}
-_BYTES_PER_VALUE, _BYTES_PER_CURVE = 32, 1024
 #: Of the flaws that ufbx passes over, those that lose something that the file was meant to hold.
 _LOSSES = frozenset(
     {
@@ -80,7 +79,7 @@ def _node(record: records.Node, index: int) -> Node:
     if name and record["helper"]:
         name = helper_name(name, record["helper"])
     channels = record["translation"], record["rotation"], record["scale"]
-    node = Node(name or f"node_{index}", record["parent"], *channels)
+    node = Node(name or numbered_name(index), record["parent"], *channels)
     if not all(abs(value) <= limits.LARGEST_VALUE for each in channels for value in each):
         raise ModelError(f"the transform of the node {quoted(node.name)} is not finite")
     return node
@@ -91,7 +90,7 @@ def _tracks(stack: records.Stack, placed: Parts, source: Source) -> Iterator[Tra
         rows = np.frombuffer(data).reshape(-1, 1 + width)
         if not np.abs(rows).max() <= limits.LARGEST_VALUE:
             raise ModelError(f"the keys of {quoted(placed.nodes[node].name)} are not finite")
-        source.budget.allocate(_BYTES_PER_VALUE * rows.size + _BYTES_PER_CURVE)
+        source.budget.allocate(limits.KEY_VALUE_BYTES * rows.size + limits.CURVE_BYTES)
         return frozen(np.maximum.accumulate(rows[:, 0])), frozen(rows[:, 1:].copy())
 
     for node, channel, data in stack["tracks"]:
@@ -102,7 +101,7 @@ def _tracks(stack: records.Stack, placed: Parts, source: Source) -> Iterator[Tra
             if channels[number].shapes:
                 times, percents = keys(data, 3, node)
                 source.budget.allocate(
-                    _BYTES_PER_VALUE * len(times) * len(channels[number].shapes) ** 2
+                    limits.KEY_VALUE_BYTES * len(times) * len(channels[number].shapes) ** 2
                 )
                 times, weights = channels[number].keys(times, percents[:, 0] / 100)
                 first = channels[number].first_target

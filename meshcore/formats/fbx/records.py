@@ -99,8 +99,8 @@ class Stack(TypedDict):
     tracks: list[tuple[int, str, bytes]]
     #: By mesh and blend channel, keys as rows of a time, a percentage and two unused numbers.
     weights: dict[tuple[int, int], bytes]
-    #: The nodes whose visibility it changes.
-    blinking: list[int]
+    #: The nodes whose visibility it animates, and at some time turns on.
+    made_visible: list[int]
 
 
 class Scene(TypedDict):

@@ -12,6 +12,7 @@ from meshcore.animation.clip import Channel, Clip, Track
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats, frozen
 from meshcore.errors import ModelError
+from meshcore.formats import limits
 from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf.accessors import Accessors
 from meshcore.formats.messages import item, located, quoted
@@ -19,8 +20,6 @@ from meshcore.formats.source import Source
 
 _POINTER = re.compile(r"/(nodes|meshes)/(\d{1,15})/(\w+)(?:/(\d{1,15}))?")
 _TYPES = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3", "weights": "SCALAR"}
-# A track's keys are held as float64, and again as the pieces that playing it needs.
-_BYTES_PER_VALUE, _BYTES_PER_CURVE = 32, 1024
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Animations:
             raise ModelError(f"a pointer must animate a whole {path}, not one component")
         if kind == "meshes":
             item(self._document.meshes, index, "meshes")
-            self._source.budget.allocate(_BYTES_PER_CURVE * len(self._nodes_by_mesh[index]))
+            self._source.budget.allocate(limits.CURVE_BYTES * len(self._nodes_by_mesh[index]))
         else:
             item(self._nodes, index, "nodes")
         nodes = self._nodes_by_mesh[index] if kind == "meshes" else [index]
@@ -98,7 +97,7 @@ class Animations:
         if index not in self._key_times:
             with located("key times"):
                 stored = self._accessors.floats(index, "SCALAR")
-                self._source.budget.allocate(_BYTES_PER_VALUE * len(stored))
+                self._source.budget.allocate(limits.KEY_VALUE_BYTES * len(stored))
                 times = stored[:, 0].astype(np.float64)
                 if len(backward := np.flatnonzero(np.diff(times) < 0)):
                     key = backward[0] + 1
@@ -128,7 +127,9 @@ class Animations:
                 f"{sampler.interpolation} keys of {destination.channel} for "
                 f"nodes[{destination.node}] need {expected // stored.shape[1]:,}"
             )
-        self._source.budget.allocate(_BYTES_PER_VALUE * stored.size + _BYTES_PER_CURVE * curves)
+        self._source.budget.allocate(
+            limits.KEY_VALUE_BYTES * stored.size + limits.CURVE_BYTES * curves
+        )
         values = frozen(stored.reshape(-1, *per_key).astype(np.float64))
         return Track(
             destination.node,

@@ -136,10 +136,8 @@ def _check_version(tree: Any) -> None:
         raise ModelError(f"asset.version: glTF {quoted(version)} is not supported, only 2.x")
     # A later 2.x is readable unless it says that it is not (section 2.5).
     least = str(asset.get("minVersion", "")).strip() if isinstance(asset, dict) else ""
-    if (found := re.match(r"(\d{1,9})(?:\.(\d{1,9}))?", least)) and (
-        int(found[1]),
-        int(found[2] or 0),
-    ) > (2, 0):
+    found = re.match(r"(\d{1,9})(?:\.(\d{1,9}))?", least)
+    if found and (int(found[1]), int(found[2] or 0)) > (2, 0):
         raise ModelError(
             f"asset.minVersion: the file needs a reader of glTF {quoted(least)} or later, and "
             "cullproof reads 2.0. Export it as glTF 2.0"

@@ -7,6 +7,7 @@ import numpy as np
 from meshcore.arrays import Floats32
 from meshcore.formats.gltf.accessors import dequantized
 from meshcore.formats.gltf.document import Accessor
+from meshcore.formats.messages import counted
 from meshcore.geometry.bounds import Bounds
 from meshcore.mesh.snapshot import MeshSnapshot
 from meshcore.parts.part import FaultKind, Primitive
@@ -106,4 +107,4 @@ def stray_fault(meshes: Sequence[MeshSnapshot]) -> str | None:
 
 
 def _vertices(count: int) -> str:
-    return "1 vertex" if count == 1 else f"{count:,} vertices"
+    return counted(count, "vertex", "vertices")

@@ -11,7 +11,8 @@ from meshcore.formats.gltf.buffers import Buffers
 from meshcore.formats.gltf.document import Document
 from meshcore.formats.gltf.structs import Color, Number
 from meshcore.formats.gltf.textures import Textures
-from meshcore.formats.gltf.uv_sets import Placement, Surface, with_textures
+from meshcore.formats.gltf.uv_sets import Placement, Surface
+from meshcore.formats.images import with_textures
 from meshcore.formats.limits import LARGEST_VALUE
 from meshcore.formats.messages import item, quoted
 from meshcore.formats.source import Source

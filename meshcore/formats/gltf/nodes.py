@@ -14,6 +14,7 @@ from meshcore.formats.gltf.meshes import target_count, target_names
 from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 from meshcore.geometry.transforms import IDENTITY, decompose
+from meshcore.model.origin import numbered_name
 
 # Exporters invert matrices in float32 and print few digits, which leaves noise in the last row.
 _AFFINE_TOLERANCE = 1e-3
@@ -29,7 +30,7 @@ def read_nodes(document: gltf.Document, source: Source) -> list[Node]:
     nodes = []
     for index, entry in enumerate(document.nodes):
         with located(f"nodes[{index}]"):
-            name = entry.name or f"node_{index}"
+            name = entry.name or numbered_name(index)
             node = Node(name, parents[index], entry.translation, entry.rotation, entry.scale)
             if entry.matrix is not None:
                 node = _with_matrix(node, affine(np.reshape(entry.matrix, (1, 4, 4)))[0])

@@ -14,6 +14,7 @@ from meshcore.formats.gltf.nodes import affine
 from meshcore.formats.messages import item, located, quoted
 from meshcore.formats.source import Source
 from meshcore.geometry.transforms import IDENTITY, compose
+from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Influences, Part, Skin
 
 _INSTANCE_TYPES = {"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}
@@ -34,7 +35,7 @@ class Parts:
         if node.mesh is None:
             return []
         mesh, primitives = self._document.meshes[node.mesh], self._meshes.primitives(node.mesh)
-        name = node.name or mesh.name or f"node_{index}"
+        name = node.name or mesh.name or numbered_name(index)
         parts, uses = [], Counter(each.material for each in mesh.primitives)
         with located(f"nodes[{index}]"):
             skin = None if node.skin is None else self._skin(node.skin)

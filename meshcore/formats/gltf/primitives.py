@@ -7,6 +7,7 @@ import numpy as np
 
 from meshcore.arrays import Floats32, Ints, frozen
 from meshcore.errors import ModelError
+from meshcore.formats import limits
 from meshcore.formats.attributes import Warn, repaired
 from meshcore.formats.gltf import document as gltf
 from meshcore.formats.gltf import topology
@@ -25,8 +26,6 @@ from meshcore.mesh.validation import CORNER_COUNTS
 from meshcore.parts.part import Influences, Primitive
 
 _JOINT_SET = re.compile(r"(?:JOINTS|WEIGHTS)_(\d{1,9})")
-# Joints, weights, stored weights and bindings.
-_BYTES_PER_INFLUENCE = 4 + 8 + 4 + 8
 # The objects that describe a target, however few vertices it has.
 _BYTES_PER_TARGET = 1024
 # What early VRM exporters write for an attribute that a target lacks.
@@ -147,7 +146,7 @@ class Primitives:
         sets = sorted({match[1] for match in matches if match}, key=int)
         if not sets:
             return None
-        self._source.budget.allocate(attributes.count * 4 * len(sets) * _BYTES_PER_INFLUENCE)
+        self._source.budget.allocate(attributes.count * 4 * len(sets) * limits.INFLUENCE_BYTES)
         joints, weights = [], []
         for number in sets:
             names = f"JOINTS_{number}", f"WEIGHTS_{number}"

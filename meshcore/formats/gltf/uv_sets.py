@@ -6,13 +6,13 @@ commonest textures need no transform in a shader. `uvs1` is one other set, as th
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from meshcore.arrays import Floats, Floats32
 from meshcore.errors import ModelError
 from meshcore.formats.gltf import material_structs as gltf
+from meshcore.formats.images import with_textures
 from meshcore.formats.limits import LARGEST_VALUE
 from meshcore.parts.material import Material, textures_of
 from meshcore.parts.texture import UV_IDENTITY, Texture, UvTransform, uv_transform
@@ -93,14 +93,3 @@ def _relative(wanted: UvTransform, applied: UvTransform) -> UvTransform | None:
     turn = np.linalg.solve(linear, np.array(wanted[:2]))
     matrix = np.vstack((turn, np.array(wanted[2]) - offset @ turn))
     return tuple(map(tuple, matrix.clip(-LARGEST_VALUE, LARGEST_VALUE).tolist()))
-
-
-def with_textures(material: Material, textures: Mapping[str, Texture | None]) -> Material:
-    """`material` with these textures in these slots. None is a texture that had to be left out."""
-    changes: dict[str, Any] = dict(textures)
-    # Without their textures, the factors of 1 that go with them would glow, or turn to metal.
-    if changes.get("emissive_texture", True) is None:
-        changes["emissive"] = 0, 0, 0
-    if changes.get("metallic_roughness_texture", True) is None:
-        changes["metallic"] = 0
-    return replace(material, **changes) if changes else material

@@ -39,13 +39,13 @@ def to_document(tree: dict[str, Any], source: Source) -> Document:
                 source.warn(f"Its {collection} are left out, as they are not a list.")
                 tree[collection] = []
             for index, entry in enumerate(tree[collection]):
-                tree[collection][index] = _sound(entry, kind, f"{collection}[{index}]", source)
+                tree[collection][index] = _repaired(entry, kind, f"{collection}[{index}]", source)
         for collection, (kind, places) in _DISPENSABLE.items():
             entries = tree.get(collection)
             for index, entry in enumerate(entries if isinstance(entries, list) else ()):
                 _drop_faults(entry, kind, f"{collection}[{index}]", source, places)
         extensions = tree.get("extensions", {})
-        tree["extensions"] = _sound(extensions, DocumentExtensions, "extensions", source)
+        tree["extensions"] = _repaired(extensions, DocumentExtensions, "extensions", source)
         document = _converted(tree, Document)
     if isinstance(document, tuple):
         place, fault = document
@@ -65,7 +65,7 @@ def _converted(tree: Any, kind: type) -> object | tuple[str, str]:
     return struct
 
 
-def _sound(entry: Any, kind: type, name: str, source: Source) -> Any:
+def _repaired(entry: Any, kind: type, name: str, source: Source) -> Any:
     """`entry` without its malformed properties, or if it is beyond repair, an empty object."""
     return entry if _drop_faults(entry, kind, name, source, ".*") else {}
 

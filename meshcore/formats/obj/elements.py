@@ -8,8 +8,9 @@ import numpy as np
 from meshcore.arrays import Bools, Floats, Ints
 from meshcore.errors import ModelError
 from meshcore.formats.messages import counted, quoted
-from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows, run_starts
+from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows
 from meshcore.formats.obj.statements import Statements
+from meshcore.formats.runs import run_starts
 from meshcore.formats.source import Source
 
 _SLASH = ord("/")

@@ -63,12 +63,12 @@ class MaterialLibrary:
         def share(keyword: str, default: float) -> float:
             return self._numbers(name, keyword, default)[0]
 
-        texture, glow = self._texture(name, "map_kd"), self._texture(name, "map_ke")
+        texture, emissive_map = self._texture(name, "map_kd"), self._texture(name, "map_ke")
         # As in Blender, a texture replaces its colour, which exporters leave grey or black.
         color = [1.0] * 3 if texture else self._numbers(name, "kd", 0.8)
         emissive = self._numbers(name, "ke", 0.0, LARGEST_VALUE)
         if "map_ke" in statements:
-            emissive = [1.0 if glow else 0.0] * 3
+            emissive = [1.0 if emissive_map else 0.0] * 3
         # Exporters disagree on which way `Tr` runs, but none means 1 to make a surface invisible.
         alpha = share("d", 1.0) if "d" in statements else 1 - share("tr", 0.0) or 1.0
         bumps = (k for k in ("map_bump", "bump") if _NORMAL_MAP_NAME.search(statements.get(k, "")))
@@ -78,7 +78,7 @@ class MaterialLibrary:
             "BLEND" if alpha < 1 else "OPAQUE",
             normal_texture=self._texture(name, "norm" if "norm" in statements else next(bumps, "")),
             emissive=tuple(emissive),
-            emissive_texture=glow,
+            emissive_texture=emissive_map,
             **metallic_roughness(
                 share("pm", 0.0),
                 share("pr", 1.0),

@@ -14,9 +14,11 @@ from meshcore.formats.number_rows import NumberRows
 from meshcore.formats.obj.elements import Elements, read_elements
 from meshcore.formats.obj.mtl import MaterialLibrary
 from meshcore.formats.obj.statements import Statements
-from meshcore.formats.polygons import groups_of, triangulate, weld
+from meshcore.formats.polygons import triangulate
+from meshcore.formats.runs import groups_of
 from meshcore.formats.shapes import Shape, static_model
 from meshcore.formats.source import Source
+from meshcore.formats.welding import weld
 from meshcore.mesh.validation import Topology
 from meshcore.model.model import Model
 from meshcore.parts.material import Material

@@ -22,7 +22,7 @@ _IGNORED_KEYWORD = re.compile(
 )
 
 # A vertical tab stands for a line break that a backslash cancels, so that lines can be counted.
-_JOINT = b"\x0b"
+_CANCELLED_BREAK = b"\x0b"
 _CONTINUATION = re.compile(rb"(#[^\n]*)|\\[ \t]*\n")
 _INDENT = re.compile(rb"\n[ \t\x0c]+")
 # After a full stop, "#" belongs to one of Microsoft's spellings of NaN.
@@ -33,9 +33,9 @@ class Statements:
     """Lines are counted from 0, with a continued line as one."""
 
     def __init__(self, data: bytes, source: Source) -> None:
-        text = b"\n" + plain_lines(data).replace(_JOINT, b" ")
+        text = b"\n" + plain_lines(data).replace(_CANCELLED_BREAK, b" ")
         if b"\\" in text:
-            text = _CONTINUATION.sub(lambda found: found[1] or _JOINT, text) + b"\n"
+            text = _CONTINUATION.sub(lambda found: found[1] or _CANCELLED_BREAK, text) + b"\n"
         self._index(text)
         if np.isin(self._characters[self._starts], list(b" \t\x0c")).any():
             self._index(_INDENT.sub(b"\n", text))
@@ -77,7 +77,7 @@ class Statements:
 
     def place(self, line: int) -> str:
         """The line as an editor numbers it."""
-        return f"line {line + 1 + self._text.count(_JOINT, 0, self._stops[line])}"
+        return f"line {line + 1 + self._text.count(_CANCELLED_BREAK, 0, self._stops[line])}"
 
     def _index(self, text: bytes) -> None:
         self._text = text

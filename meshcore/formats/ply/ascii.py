@@ -7,9 +7,10 @@ import numpy as np
 from meshcore.arrays import Floats, Ints
 from meshcore.errors import ModelError
 from meshcore.formats.messages import counted
-from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows, spans
+from meshcore.formats.number_rows import NEWLINE, SPACE, NumberRows
 from meshcore.formats.ply.header import CORNERS, Element, Header
 from meshcore.formats.ply.table import Table
+from meshcore.formats.runs import spans
 from meshcore.formats.source import Source
 from meshcore.formats.text import plain_lines
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from meshcore.arrays import Ints
 from meshcore.errors import ModelError
-from meshcore.formats.number_rows import spans
 from meshcore.formats.ply.header import Element, Header
 from meshcore.formats.ply.table import Table
+from meshcore.formats.runs import spans
 
 _STRUCT_CODES = {"i1": "b", "i2": "h", "i4": "i", "i8": "q", "f2": "e", "f4": "f", "f8": "d"}
 _STRUCT_CODES |= {"u1": "B", "u2": "H", "u4": "I", "u8": "Q"}

@@ -9,16 +9,17 @@ from numpy.typing import NDArray
 
 from meshcore.arrays import Ints
 from meshcore.errors import ModelError
+from meshcore.formats.finite import check_finite_vertices
 from meshcore.formats.messages import counted, quoted
 from meshcore.formats.named_files import Textures
-from meshcore.formats.number_rows import FLOAT32_MAX, are_finite
 from meshcore.formats.ply.ascii import read_ascii
 from meshcore.formats.ply.binary import read_binary
 from meshcore.formats.ply.header import CORNERS, Element, Header
 from meshcore.formats.ply.table import Table
-from meshcore.formats.polygons import split_quads, triangulate, weld
+from meshcore.formats.polygons import split_quads, triangulate
 from meshcore.formats.shapes import Shape, static_model
 from meshcore.formats.source import Source
+from meshcore.formats.welding import weld
 from meshcore.model.model import Model
 from meshcore.parts.material import Material
 
@@ -74,9 +75,7 @@ def _shapes(elements: Elements, source: Source) -> list[Shape]:
     vertices = table.floats(_POSITION)
     if vertices is None:
         raise ModelError("its vertices have no x, y and z")
-    if not are_finite(vertices):
-        row = int((np.abs(vertices) <= FLOAT32_MAX).all(axis=1).argmin())
-        raise ModelError(f"vertex {row} is not finite: {vertices[row].tolist()}")
+    check_finite_vertices(vertices)
     cloud = Shape("", vertices, np.empty(0, np.intp), "points")
     cloud.normals, cloud.colors = table.floats(_NORMAL), _colors(element, table)
     cloud.uvs = next((uvs for n in _UV_NAMES if (uvs := table.floats(n)) is not None), None)

@@ -136,7 +136,7 @@ def test_a_dask_cluster_gives_the_same_document(tmp_path, capsys, monkeypatch):
 
 
 def test_a_scheduler_that_does_not_answer_is_named(capsys, monkeypatch):
-    monkeypatch.setattr("app.commands.audit._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("app.audit.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from meshcore import compose
 from meshcore.formats import number_rows
 from meshcore.formats.number_rows import NumberRows
-from meshcore.formats.polygons import weld
+from meshcore.formats.welding import weld
 from tests.meshcore.formats.samples import ELL, SQUARE, area, corners, odd_ply, ply
 from tests.support.gltf import image_bytes
 from tests.support.rigs import turn

@@ -47,7 +47,7 @@ class EngineBounds:
         try:
             with np.errstate(all="ignore"):
                 if values is not None:
-                    self._placement = rules.recorded(asset, part, values)
+                    self._placement = rules.placement_with_values(asset, part, values)
                 elif first_drawn_clip is not None:
                     choices = rules.first_frames(asset, part, [first_drawn_clip])
                     placement = choices and choices.placement(first_drawn_clip)
