@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from math import floor
 from time import perf_counter
 from typing import Any, Self
 
@@ -11,9 +12,10 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Bools, Floats, frozen
+from meshcore.arrays import Bools, Floats, finite_number, frozen
 from renderer.api.access import locate, part_index, state_of
 from renderer.api.handles import Thing, require_thing
+from renderer.api.hit import Hit, hit_from
 from renderer.api.scene import Scene
 from renderer.api.settings import optional
 from renderer.camera import Camera
@@ -26,7 +28,7 @@ from renderer.gpu.device import Device
 from renderer.gpu.painter import Counters
 from renderer.gpu.picture import png_bytes
 from renderer.overlay import Overlay
-from renderer.passes import feedback
+from renderer.passes import feedback, picking
 from renderer.passes.color import ColorPasses
 from renderer.passes.destination import (
     Destination,
@@ -167,6 +169,29 @@ class Renderer:
         """The last frame: (height, width, 4) sRGB with straight alpha, top row first."""
         with self._device.active():
             return np.ascontiguousarray(self._device.last_picture(self.size).read())
+
+    def pick(
+        self,
+        scene: Scene,
+        camera: Camera,
+        x: float,
+        y: float,
+        *,
+        cull: bool = True,
+        viewport: tuple[int, int] | None = None,
+    ) -> Hit | None:
+        """What `draw` would show at a pixel, counted from the top left; None if nothing.
+
+        `viewport` is the picture's (width, height), if that is not `size`. The distance is along
+        `camera.ray` through the pixel's centre. The last frame is left as it is.
+        """
+        state, view = state_of(scene), View(camera, self.size if viewport is None else viewport)
+        pixel = floor(finite_number(x, "x")), floor(finite_number(y, "y"))
+        with self._device.active():
+            found = picking.pick(
+                self._device, prepare(state.world), state.records, view, pixel, cull
+            )
+        return found and hit_from(state, found)
 
     def coverage(self, scene: Scene, camera: Camera, thing: Thing, cull: bool = True) -> Bools:
         """(height, width): the pixels where `thing` is the nearest surface, from an id buffer."""

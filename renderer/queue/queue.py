@@ -108,6 +108,11 @@ def build_queue(
     return Queue(batches, meshes, mesh_ids[sequence], texels, pose_texels, transforms, eye)
 
 
+def instance_numbers(queue: Queue, instance: int) -> list[int]:
+    """The slot, piece, first pose texel and copy of one instance of a queue built `with_ids`."""
+    return [number - _NUMBER_OFFSET for number in queue.texels[instance, 4].view(np.int32).tolist()]
+
+
 def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> Ints:
     """Every sort is stable, so ties stay in the order of their slots and parts."""
     if order is Order.UNSORTED or len(draw_keys) == 1:
