@@ -39,6 +39,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time", type=float, metavar="T", help="open paused, T seconds in")
     parser.add_argument("--stale", action="store_true", help="start with rest-pose bounds")
     parser.add_argument("--scene", metavar="NAME", help="a glTF scene's index, else its name")
+    parser.add_argument(
+        "--lod",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="coarser levels of detail, in order; the bundled model has its own",
+    )
+    parser.add_argument(
+        "--lod-distances",
+        nargs="+",
+        type=float,
+        metavar="METRES",
+        help="where each of those takes over (default: at half the screen size of the one before)",
+    )
     options.add_clips(parser)
     flags.add_also_in_place(parser)
     options.add_root(parser)
@@ -67,7 +81,9 @@ def run(args: argparse.Namespace) -> int:
     from app.output.pictures import save_still
     from app.shell.offscreen import run_offscreen
     from app.shell.window import has_display, run_window
+    from meshcore.kernels import use_numpy
 
+    use_numpy()  # one model is too little work to be worth waiting for a compile
     file = str(args.file or sample_model_path())
     make_screen = _finding_screen(file, args) if args.engine else _model_screen(file, args)
     wants_window = not (args.screenshot or args.record)
@@ -95,6 +111,12 @@ def _check_flags(args: argparse.Namespace) -> None:
             raise UsageError(f"--{name} is for a finding, so it needs --engine")
     if args.engine and args.stale:
         raise UsageError("--engine culls by that engine's bounds, so it cannot go with --stale")
+    if args.lod_distances and args.lod is None:
+        raise UsageError("--lod-distances says where levels switch, so it needs --lod")
+    if args.lod == [] and args.file:
+        raise UsageError(f"--lod needs the files of the coarser levels of {args.file}")
+    if args.engine and args.lod is not None:
+        raise UsageError("--engine cannot go with --lod: an audit covers one file at a time")
     if args.engine and args.scene:
         raise UsageError("--engine cannot go with --scene: an audit covers the default scene")
     if args.fixes and not args.fixes.exists():
@@ -104,6 +126,8 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _model_screen(file: str, args: argparse.Namespace) -> MakeScreen:
     from app.clips import load_clip_files, with_fitting_clips
+    from app.demos.foxes import fox_levels
+    from app.viewer.levels import lod_of
     from app.viewer.subject import Subject, opening_clip
     from app.viewer.viewer import Viewer
     from meshcore import load_model
@@ -117,7 +141,11 @@ def _model_screen(file: str, args: argparse.Namespace) -> MakeScreen:
     model = Character.assemble(model, (), also_in_place=args.also_in_place).model
     if args.rest or args.clip is not None:
         clip = None if args.rest else _find_clip(model, args.clip)
-    subject = Subject(model, clip, args.time)
+    coarser = [load_model(path, root=args.root) for path in args.lod or ()]
+    if args.lod == []:
+        coarser = list(fox_levels()[1:])
+    lod = lod_of([model, *coarser], args.lod_distances) if coarser else None
+    subject = Subject(model, clip, args.time, lod)
     if args.stale:
         subject.toggle_rest_bounds()
     return lambda ctx: Viewer(ctx, subject, args.root)

@@ -3,6 +3,8 @@
 from slimgui import imgui
 
 from app.ui import culling, theme, widgets
+from app.ui.theme import Color
+from app.viewer.overlays import OCCLUDED
 from app.viewer.subject import SOURCES, Subject
 from renderer import Visibility
 
@@ -12,16 +14,24 @@ _LENGTH = "%.4g"
 
 def parts(subject: Subject, visibility: Visibility) -> None:
     """Each primitive and its state. The selected one is outlined, and explained below."""
-    thing = subject.thing
     rows: dict[int | None, str] = {None: "The whole model"}
     rows |= {index: f"{index}  {part.name}" for index, part in enumerate(subject.model.parts)}
     for index, name in rows.items():
         state, color = "", theme.MUTED
         if imgui.is_rect_visible((1, widgets.em())):  # A model may have thousands.
-            is_drawn = visibility.is_visible(thing, index)
-            state, color = ("drawn", theme.GOOD) if is_drawn else ("culled", culling.CULLED)
+            state, color = _state(subject, visibility, index)
         if widgets.list_row(name, index, subject.selected_part == index, state, color):
             subject.selected_part = index
+
+
+def _state(subject: Subject, visibility: Visibility, part: int | None) -> tuple[str, Color]:
+    if visibility.is_visible(subject.thing, part):
+        return "drawn", theme.GOOD
+    if part in subject.thing.hidden_parts:
+        return "hidden", theme.MUTED
+    if part in subject.occluded or None in subject.occluded:
+        return "occluded", OCCLUDED
+    return "culled", culling.CULLED
 
 
 def bounds(subject: Subject) -> None:

@@ -1,13 +1,17 @@
 """The viewer's panel: tabs above, and beneath them why the selection is drawn or not."""
 
+import math
 from collections.abc import Callable
+
+from slimgui import imgui
 
 from app.output.wording import counted
 from app.ui import culling, theme, widgets
-from app.viewer import animation_tabs, culling_tabs, overlays
+from app.viewer import animation_tabs, culling_tabs, levels, overlays
 from app.viewer.cameras import Cameras
 from app.viewer.overlays import Overlays
 from app.viewer.subject import Subject
+from app.viewer.surroundings import Surroundings
 from renderer import FrameStats
 
 _KEYS = (
@@ -16,19 +20,23 @@ _KEYS = (
     ("Up/Down", "another clip"),
     ("Left/Right", "step through the clip"),
     ("F", "frame the model"),
+    ("Click", "select a part"),
     ("Drag", "orbit; with Shift, pan"),
     ("Wheel", "zoom"),
     ("Drop", "open a file"),
     ("Esc", "quit"),
 )
-_FOOTER_LINES = 8.2
+_FOOTER_LINES = 10.4
 
 
 class Panel:
-    def __init__(self, subject: Subject, cameras: Cameras, switches: Overlays) -> None:
+    def __init__(
+        self, subject: Subject, cameras: Cameras, switches: Overlays, surroundings: Surroundings
+    ) -> None:
         self._subject = subject
         self._cameras = cameras
         self._overlays = switches
+        self._surroundings = surroundings
         self._tab = ""
 
     def show(self, stats: FrameStats) -> None:
@@ -75,8 +83,43 @@ class Panel:
         if widgets.switch("Freeze the cull camera (C)", is_frozen, culling.FRUSTUM) != is_frozen:
             cameras.toggle_frozen(self._subject.extent())
         cameras.follows = widgets.switch("Follow the model", cameras.follows)
+        self._occlusion_switches()
+        self._level_switches()
+        self._sun_controls()
         widgets.section("Keys")
         widgets.key_legend(_KEYS)
+
+    def _occlusion_switches(self) -> None:
+        switches, around = self._overlays, self._surroundings
+        widgets.section("Occlusion")
+        around.uses_occlusion = widgets.switch("Cull what is occluded (O)", around.uses_occlusion)
+        switches.occluded = widgets.switch("Outline it", switches.occluded, overlays.OCCLUDED)
+        has_wall = not around.wall.hidden
+        if widgets.switch("A wall in front of the model (W)", has_wall) != has_wall:
+            around.toggle_wall(self._cameras.culling_orbit)
+
+    def _level_switches(self) -> None:
+        switches, lod = self._overlays, self._subject.lod
+        widgets.section("Levels of detail")
+        switches.level_colors = widgets.switch("Colour by level (L)", switches.level_colors)
+        if lod is None:
+            widgets.text("This model has one level. --lod adds more.", theme.MUTED)
+            return
+        meanings = [f"Level {level}: {words}" for level, words in enumerate(levels.ranges(lod))]
+        widgets.color_legend(zip(levels.COLORS, meanings, strict=False))
+
+    def _sun_controls(self) -> None:
+        around, clamped = self._surroundings, imgui.SliderFlags.ALWAYS_CLAMP
+        widgets.section("Sun")
+        around.has_sun = widgets.switch("Sun and shadow (H)", around.has_sun)
+        for name, angle, least, most in (
+            ("Heading", "sun_yaw", -180, 180),
+            ("Height", "sun_pitch", 5, 90),
+        ):
+            label, degrees = widgets.field(name), getattr(around, angle)
+            is_edited, degrees = imgui.slider_float(label, degrees, least, most, "%.0f°", clamped)
+            if is_edited and math.isfinite(degrees):
+                setattr(around, angle, degrees)
 
     def _file_tab(self) -> None:
         model = self._subject.model

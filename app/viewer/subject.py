@@ -4,7 +4,19 @@ import numpy as np
 
 from app.viewer.playback import Playback
 from meshcore import Bounds, Model
-from renderer import Bodies, BoundsSource, Fixed, Live, Scene, WholeClip
+from renderer import (
+    Bodies,
+    BoundsSource,
+    Camera,
+    Fixed,
+    FrameStats,
+    Hit,
+    Live,
+    Lod,
+    Scene,
+    Verdict,
+    WholeClip,
+)
 
 SOURCES: dict[BoundsSource, str] = {
     Live(): "Live: a box on each joint",
@@ -23,15 +35,23 @@ def opening_clip(model: Model) -> int | None:
 
 
 class Subject:
-    def __init__(self, model: Model, clip: int | None = None, time: float | None = None) -> None:
-        """A `clip` of None is the rest pose."""
-        self.model = model
+    def __init__(
+        self,
+        model: Model,
+        clip: int | None = None,
+        time: float | None = None,
+        lod: Lod | None = None,
+    ) -> None:
+        """A `clip` of None is the rest pose. `model` is the finest level of `lod`, if given."""
+        self.model, self.lod = model, lod
         self.playback = Playback(model, clip, time)
         self.scene = Scene()
-        self.thing = self.scene.add(model)
+        self.thing = self.scene.add(lod or model)
         nodes = {part.node for part in model.parts}
         self.morphed_nodes = sorted(node for node in nodes if len(model.nodes[node].weights))
         self.selected_part: int | None = None
+        #: The parts that the last frame found occluded. None stands for the whole model.
+        self.occluded: list[int | None] = []
         #: Why the last change of a setting was refused, if it was.
         self.refusal = ""
         #: A length typical of the model, for sizing the ground and the steps of controls.
@@ -57,6 +77,33 @@ class Subject:
 
     def toggle_rest_bounds(self) -> None:
         self.change("bounds_source", Fixed() if self.thing.bounds_source.is_safe else Live())
+
+    def select(self, hit: Hit | None) -> None:
+        """The part that was hit, or the whole model. A coarser level's part goes by its name."""
+        if hit is None or hit.thing != self.thing or hit.part is None:
+            self.selected_part = None
+        elif self.lod and isinstance(level := self.lod.levels[hit.level], Model) and hit.level:
+            names, name = [part.name for part in self.model.parts], level.parts[hit.part].name
+            self.selected_part = names.index(name) if name in names else None
+        else:
+            self.selected_part = hit.part
+
+    def part_box(self, part: int) -> Bounds:
+        """The box that the part is culled by, or its live one if parts are not culled alone."""
+        has_own_box = self.thing.bounds_source.is_safe and not self.lod
+        return self.thing.world_bounds(part) if has_own_box else self.pose.bounds(part)
+
+    def note_occlusion(self, stats: FrameStats, camera: Camera) -> None:
+        """Work out `occluded` from a frame that was culled for `camera`."""
+        visibility, thing = stats.visibility, self.thing
+        if not visibility.is_visible(thing):
+            is_occluded = stats.occluded and visibility.explain(thing).verdict is Verdict.OCCLUDED
+            self.occluded = [None] if is_occluded else []
+            return
+        # Of a model that is drawn, only occlusion leaves out a part that is shown and in view.
+        in_view = camera.frustum.touches(self.pose.batch.part_boxes[..., 0].T).nonzero()[0]
+        shown = sorted({*in_view.tolist()} - thing.hidden_parts)
+        self.occluded = [part for part in shown if not visibility.is_visible(thing, part)]
 
     def extent(self) -> Bounds:
         """The posed model, together with the box that culling takes it to be in."""

@@ -1,25 +1,32 @@
 """The viewer's screen: input, and the views of the open model."""
 
+import math
 from pathlib import Path
 
 import moderngl
 
 from app.output.pictures import FRAME_RATE
+from app.output.terminal import printable
+from app.output.wording import counted
 from app.shell import views
 from app.shell.canvas import Canvas, Rect
 from app.shell.orbit import Orbit
-from app.shell.screen import Drag, Screen
+from app.shell.screen import Button, Drag, Screen
 from app.ui import theme
+from app.viewer import levels, overlays
 from app.viewer.cameras import Cameras
 from app.viewer.overlays import Overlays
 from app.viewer.panel import Panel
 from app.viewer.subject import Subject, opening_clip
+from app.viewer.surroundings import Surroundings
 from meshcore import ModelError, load_model
 from meshcore.formats import MODEL_SUFFIXES
 from renderer import FrameStats
 
 _TURNTABLE_SECONDS = 4.0
 _LONGEST_RECORDING = 30.0
+_LONGEST_TAG = 40  # characters
+_LONGEST_CLICK = 0.006  # how far a click may drift, in heights of the window
 
 
 class Viewer(Screen):
@@ -30,13 +37,19 @@ class Viewer(Screen):
         """`root` is also used for dropped files that lie beneath it."""
         self.views = views.Views(ctx)
         self.overlays = Overlays()
+        self.surroundings = Surroundings()
         self._root = root
+        self._cursor: tuple[float, float] | None = None
+        #: How far the mouse has moved since the left button went down; infinite while it is up.
+        self._drift = math.inf
         self._turns = False
         self._open(subject)
 
     @property
     def title(self) -> str:
-        return f"{self.subject.model.name} - cullproof view: {self.subject.thing.bounds_source}"
+        model, part = self.subject.model, self.subject.selected_part
+        name = model.name if part is None else f"{model.name}, {model.parts[part].name}"
+        return f"{name} - cullproof view: {self.subject.thing.bounds_source}"
 
     @property
     def loop_seconds(self) -> float:
@@ -60,12 +73,16 @@ class Viewer(Screen):
             cameras.frame(subject.framing_box())
             self._is_framed = True
         cameras.follow(subject.pose.bounds())
+        self.surroundings.update(cameras.orbit)
+        self._color_by_level()
 
-        if cameras.frozen:
-            self.stats = self._watch(canvas, self.views.main, area, cameras.orbit)
-        else:
-            overlay, camera = self.overlays.build(subject), cameras.culling_camera()
-            self.stats = self.views.main.draw(canvas, area, subject.scene, camera, overlay)
+        self.stats = self._draw_main(canvas)
+        outlined, subject.occluded = subject.occluded, []
+        if self.surroundings.uses_occlusion:
+            subject.note_occlusion(self.stats, cameras.culling_camera())
+        if self.overlays.occluded and subject.occluded != outlined:
+            self.stats = self._draw_main(canvas)  # so that the outlines are never a frame late
+        self._tag_selection(canvas)
         self._caption(canvas)
         if not cameras.frozen and not subject.thing.bounds_source.is_safe:
             inset = area.inset(0.36)
@@ -80,17 +97,25 @@ class Viewer(Screen):
         self.views.close()
 
     def on_key(self, key: str) -> None:
-        subject, playback, overlays = self.subject, self.subject.playback, self.overlays
+        subject, playback, switches = self.subject, self.subject.playback, self.overlays
         self.drop_error = ""
         match key:
             case "s":
                 subject.toggle_rest_bounds()
             case "b":
-                overlays.bounds = not overlays.bounds
+                switches.bounds = not switches.bounds
             case "j":
-                overlays.joint_boxes = not overlays.joint_boxes
+                switches.joint_boxes = not switches.joint_boxes
             case "k":
-                overlays.skeleton = not overlays.skeleton
+                switches.skeleton = not switches.skeleton
+            case "l":
+                switches.level_colors = not switches.level_colors
+            case "o":
+                self.surroundings.uses_occlusion = not self.surroundings.uses_occlusion
+            case "w":
+                self.surroundings.toggle_wall(self.cameras.culling_orbit)
+            case "h":
+                self.surroundings.has_sun = not self.surroundings.has_sun
             case "c":
                 self.cameras.toggle_frozen(subject.extent())
             case "f":
@@ -102,8 +127,17 @@ class Viewer(Screen):
             case "up" | "down":
                 playback.step_clip(1 if key == "down" else -1)
 
+    def on_cursor(self, position: tuple[float, float] | None) -> None:
+        self._cursor = position
+
+    def on_button(self, button: Button | None, shift: bool) -> None:
+        if button is None and self._drift <= _LONGEST_CLICK and self._cursor:
+            self._select_at(self._cursor)
+        self._drift = 0.0 if button == "left" else math.inf
+
     def on_drag(self, drag: Drag) -> None:
         self.drop_error = ""
+        self._drift += math.hypot(drag.dx, drag.dy)
         self.cameras.orbit.drag(drag)
 
     def on_scroll(self, steps: float) -> None:
@@ -121,8 +155,41 @@ class Viewer(Screen):
 
     def _open(self, subject: Subject) -> None:
         self.subject, self.cameras, self.drop_error = subject, Cameras(), ""
-        self._panel = Panel(subject, self.cameras, self.overlays)
+        self.surroundings.surround(subject)
+        self._panel = Panel(subject, self.cameras, self.overlays, self.surroundings)
         self._is_framed = False
+
+    def _draw_main(self, canvas: Canvas) -> FrameStats:
+        view, cameras, area = self.views.main, self.cameras, canvas.area
+        if cameras.frozen:
+            return self._watch(canvas, view, area, cameras.orbit)
+        scene, overlay = self.subject.scene, self.overlays.build(self.subject)
+        occlusion = self.surroundings.uses_occlusion
+        return view.draw(
+            canvas, area, scene, cameras.culling_camera(), overlay, occlusion=occlusion
+        )
+
+    def _color_by_level(self) -> None:
+        subject, level = self.subject, None
+        if self.overlays.level_colors:
+            level = subject.scene.cull(self.cameras.culling_camera()).level(subject.thing)
+        shading = None if level is None else levels.SHADINGS[level]
+        if subject.thing.shading is not shading:
+            subject.thing.shading = shading
+
+    def _select_at(self, pixel: tuple[float, float]) -> None:
+        """It also picks a culled part that shows as wireframe, and through the ground."""
+        view, ground = self.views.main, self.surroundings.ground
+        x, y = pixel[0] - view.rect.x, pixel[1] - view.rect.y
+        ground.hidden = True  # until the next frame
+        culls = self.cameras.frozen is None
+        self.subject.select(view.renderer.pick(self.subject.scene, view.camera, x, y, cull=culls))
+
+    def _tag_selection(self, canvas: Canvas) -> None:
+        if (part := self.subject.selected_part) is not None:
+            box, name = self.subject.part_box(part), self.subject.model.parts[part].name
+            foot = box.center - (0, box.size[1] / 2, 0)
+            self.views.main.tag(canvas, foot, printable(name)[:_LONGEST_TAG], overlays.SELECTION)
 
     def _watch(self, canvas: Canvas, view: views.View, rect: Rect, onlooker: Orbit) -> FrameStats:
         return view.watch(
@@ -133,6 +200,7 @@ class Viewer(Screen):
             self.overlays.build(self.subject),
             watched=self.cameras.culling_camera(),
             reach=self.cameras.culling_orbit.distance,
+            occlusion=self.surroundings.uses_occlusion,
         )
 
     def _caption(self, canvas: Canvas) -> None:
@@ -145,3 +213,12 @@ class Viewer(Screen):
         elif self.cameras.frozen:
             detail = "Whatever it culls is red. C goes back to it."
             canvas.caption(canvas.area, "The cull camera is frozen", theme.TEXT, detail)
+        elif occluded := self.subject.occluded:
+            what = "the model" if occluded == [None] else counted(len(occluded), "part")
+            detail = "Hidden behind other surfaces, and so not drawn. O turns that off."
+            canvas.caption(canvas.area, f"Occluded: {what}", overlays.OCCLUDED, detail)
+        elif self.subject.lod or self.overlays.level_colors:
+            level = self.stats.visibility.level(self.subject.thing) or 0
+            detail = "The wheel changes it, and L colours by it."
+            detail = detail if self.subject.lod else "It is the only one. --lod adds more."
+            canvas.caption(canvas.area, f"Level {level}", levels.COLORS[level], detail)

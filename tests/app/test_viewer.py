@@ -10,7 +10,9 @@ from slimgui import imgui
 from app.cli import main
 from app.sample import sample_model_path
 from app.shell.offscreen import run_offscreen
+from app.shell.screen import Drag
 from app.ui import widgets
+from app.viewer import levels
 from app.viewer.overlays import bones
 from app.viewer.playback import FADE_SECONDS, Playback
 from app.viewer.subject import SOURCES, Subject
@@ -21,6 +23,7 @@ from meshcore.animation.rig import Node
 from meshcore.parts.part import Part, Primitive
 from renderer import Verdict
 from tests.support.requirements import each_corpus_model
+from tests.support.rigs import primitive
 from tests.support.screens import fox_pixels, require_opengl
 
 TABS = ("Clips", "Morphs", "Parts", "Bounds", "View", "File")
@@ -143,12 +146,114 @@ def test_a_frozen_camera_keeps_culling_while_the_view_moves(character):
         np.testing.assert_array_equal(viewer.cameras.orbit.eye, eye)
 
 
-@pytest.mark.parametrize("key", "bjk")
+@pytest.mark.parametrize("key", "bjkhlw")
 def test_each_overlay_key_changes_the_view(character, key):
     with viewing(character, 0, 0.0) as run:
         before = np.array(run.still())[:, 380:]
         run.screen.on_key(key)
         assert (np.array(run.still())[:, 380:] != before).any(axis=2).sum() > 300
+
+
+def click(run, point, drift=0.0, button="left"):
+    """On where a point of the world is in the main view."""
+    viewer, view = run.screen, run.screen.views.main
+    x, y, _ = view.camera.project(point, view.rect.size)
+    viewer.on_cursor((view.rect.x + x, view.rect.y + y))
+    viewer.on_button(button, False)
+    viewer.on_drag(Drag(drift, 0.0, button, False))
+    viewer.on_button(None, False)
+    run.still()
+
+
+def explanation(run):
+    subject = run.screen.subject
+    return run.screen.stats.visibility.explain(subject.thing, subject.selected_part)
+
+
+def cubes(*places_and_sizes):
+    nodes = [Node("cube", translation=place, scale=[size] * 3) for place, size in places_and_sizes]
+    return Model("cubes", nodes, [Part(f"cube {n}", n, primitive()) for n in range(len(nodes))])
+
+
+def test_a_click_selects_a_part_and_a_drag_does_not():
+    with viewing(cubes(((0, 0, 0), 1), ((0, 2, 0), 1))) as run:
+        subject, before = run.screen.subject, run.still()
+        click(run, (0, 2, 0), drift=0.001)
+        assert (subject.selected_part, "cube 1" in run.screen.title) == (1, True)
+        assert run.still().crop((0, 0, 380, 420)) != before.crop((0, 0, 380, 420))
+        click(run, (0, 0, 0), drift=0.05)
+        click(run, (0, 0, 0), button="right")
+        assert subject.selected_part == 1
+        click(run, (0, 0, 0))
+        assert subject.selected_part == 0
+        click(run, (0, 1, 0))
+        assert subject.selected_part is None
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-4, 0), (1e4, 0), (1, 1e6)])
+def test_the_sun_throws_a_shadow_on_the_ground(scale, offset):
+    with viewing(cubes(((offset, 0, 0), scale))) as run:
+        run.screen.surroundings.sun_yaw = 90  # so that it falls toward the camera
+        shadowed = np.array(run.still(), int)[:, 380:]
+        assert explanation(run).casts_into_view
+        run.screen.subject.thing.casts_shadow = False
+        is_darker = (np.array(run.still(), int)[:, 380:] - shadowed).min(axis=2) > 8
+        view, subject = run.screen.views.main, run.screen.subject
+        is_model = view.renderer.coverage(subject.scene, view.camera, subject.thing)
+        assert (is_darker & ~is_model).sum() > 1500
+
+
+def test_a_wall_occludes_the_model_and_its_outline_shows_through(character):
+    with viewing(character, 0, 0.0) as run:
+        run.still()
+        run.screen.on_key("w")
+        outlined = np.array(run.still())
+        assert (explanation(run).verdict, run.screen.subject.occluded) == (Verdict.OCCLUDED, [None])
+        assert covered_share(run) == 0
+        run.screen.overlays.occluded = run.screen.overlays.bounds = False
+        assert (np.array(run.still()) != outlined).any(axis=2)[80:, 380:].sum() > 500
+        run.screen.on_key("o")
+        run.still()
+        assert (explanation(run).verdict, run.screen.subject.occluded) == (Verdict.DRAWN, [])
+
+
+def test_a_part_inside_another_is_shown_as_occluded():
+    with viewing(cubes(((0, 0, 0), 4), ((0, 0, 0), 0.5))) as run:
+        run.screen.on_key("o")
+        run.screen.subject.selected_part = 1
+        run.still()
+        assert (explanation(run).verdict, run.screen.subject.occluded) == (Verdict.OCCLUDED, [1])
+
+
+def test_zooming_out_changes_the_level_and_its_colour():
+    models = [cubes(((0, 0, 0), 1), ((0, 1, 0), 0.1)), cubes(((0, 0, 0), 1))]
+    subject = Subject(models[0], lod=levels.lod_of(models, None))
+    with run_offscreen(lambda ctx: Viewer(ctx, subject), (760, 420)) as run:
+        run.screen.on_key("l")
+        for level in (0, 1):
+            red, green, _ = run.still().getpixel((570, 230))
+            assert (explanation(run).level.level, red > green) == (level, level == 1)
+            assert f"level {level}" in str(explanation(run))
+            subject.selected_part = None
+            click(run, (0, 0, 0))
+            assert subject.selected_part == 0
+            run.screen.on_scroll(-8)
+
+
+def test_the_bundled_model_has_levels_of_its_own():
+    for name, distances in (("fine.png", "50 90"), ("coarse.png", "1 2")):
+        words = ["--lod", "--lod-distances", *distances.split(), "--screenshot", name]
+        assert main(["view", *words]) == 0
+    fine, coarse = (fox_pixels(Image.open(name)) for name in ("fine.png", "coarse.png"))
+    assert 500 < (fine != coarse).sum() < fine.sum()
+
+
+def test_levels_come_from_the_command_line():
+    Path("stand-in.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    for distance, shows_fox in (("100", True), ("1", False)):
+        words = ["--lod", "stand-in.obj", "--lod-distances", distance, "--screenshot", "a.png"]
+        assert main(["view", *words]) == 0
+        assert (fox_pixels(Image.open("a.png")).sum() > 5000) == shows_fox
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-7, 0), (1, 1e7), (1e9, 0)])
@@ -160,7 +265,7 @@ def test_a_model_of_any_scale_is_framed(scale, offset):
 
 def test_a_model_with_no_geometry_takes_every_key_and_source(monkeypatch):
     with viewing(Model("empty", [], [])) as run:
-        for key in ("j", "k", "s", "c", "down", "right", "f", "space"):
+        for key in ("j", "k", "l", "w", "h", "s", "c", "down", "right", "f", "space"):
             run.screen.on_key(key)
         for source in SOURCES:
             run.screen.subject.change("bounds_source", source)
@@ -265,6 +370,14 @@ def test_with_no_display_a_picture_stands_in(monkeypatch, capsys):
         (["--scene", "7"], "scene"),
         (["--record", "a.mp4"], "must end in .webp or .gif"),
         (["missing.glb"], "missing.glb"),
+        (["--lod", "missing.glb"], "missing.glb"),
+        (["a.glb", "--lod"], "--lod needs the files"),
+        (["--lod-distances", "5"], "needs --lod"),
+        (["--lod", "a.glb", "--engine", "godot"], "cannot go with --lod"),
+        (
+            ["--lod", str(sample_model_path()), "--lod-distances", "5", "9"],
+            "--lod: 2 levels need 1",
+        ),
     ],
 )
 def test_bad_input_is_one_message(capsys, words, cause):
@@ -280,5 +393,5 @@ def test_every_corpus_model_opens_in_view(path):
     with viewing(load_model(path)) as run:
         run.still()
         subject, camera = run.screen.subject, run.screen.views.main.camera
-        assert run.screen.stats.drawn == 1
+        assert run.screen.stats.visibility.is_visible(subject.thing)
         assert camera.frustum.intersects(subject.pose.exact_bounds())

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.probe_screen import GROUND, SKY, STALE_SKY
+from tests.support.probe_screen import GROUND, SKY, STALE_SKY, ProbeScreen
 from tests.support.xvfb import REPOSITORY, environment_without_display, virtual_display
 
 PROBE = ("-m", "tests.support.probe_screen")
@@ -20,7 +20,7 @@ def display():
 
 @pytest.fixture
 def window(display):
-    with display.launch(*PROBE) as window:
+    with display.launch(*PROBE, finds_controls=True) as window:
         window.wait_for_picture(lambda picture: picture.getpixel((600, 100)) == SKY)
         yield window
 
@@ -69,9 +69,12 @@ def test_the_picture_fills_a_resized_window(window, width, height, panel):
 
 
 def test_the_mouse_reaches_the_screen_only_outside_the_panel(window):
-    window.drag((400, 300), (550, 240), button=3)
+    panel, (width, height) = ProbeScreen.panel_width, window.screenshot().size
+    start, end = (panel + 60, height // 2), (panel + 60 + height // 4, height // 2 - height // 10)
+    assert end[0] < width
+    window.drag(start, end, button=3)
     window.scroll(1)
-    window.drag((100, 580), (200, 590))
+    window.drag((panel // 3, height - 20), (panel // 2, height - 10))
     window.scroll(-1)
     window.press("z")
     window.wait_for_output("key z")
@@ -80,14 +83,13 @@ def test_the_mouse_reaches_the_screen_only_outside_the_panel(window):
         "drag right 0.25 -0.10",
         "scroll 1.0",
     ]
-    assert "cursor (550.0, 240.0)" in lines
+    assert f"cursor ({end[0]:.1f}, {end[1]:.1f})" in lines
     assert lines[-2] == "cursor None"
 
 
 def test_typing_in_a_field_does_not_reach_the_screen(window):
-    window.click(100, 28)
-    # The field shows that it has the keyboard by blinking a pale caret.
-    window.wait_for_picture(lambda picture: picture.crop((20, 20, 60, 36)).getextrema()[0][1] > 150)
+    window.click_on("Name")
+    window.wait_for_output("editing")
     window.press("s", "x", "BackSpace", "o")
     window.wait_for_output("typed so")
     assert "key " not in window.output

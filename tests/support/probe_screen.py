@@ -20,7 +20,7 @@ class ProbeScreen(Screen):
         self.stale = False
         self.time = 0.0
         self.typed = ""
-        self.closed = False
+        self.is_editing = self.closed = False
 
     @property
     def title(self):
@@ -41,6 +41,9 @@ class ProbeScreen(Screen):
         edited, self.typed = imgui.input_text("Name", self.typed)
         if edited:
             report("typed", self.typed)
+        if imgui.get_io().want_text_input and not self.is_editing:
+            report("editing")
+        self.is_editing = imgui.get_io().want_text_input
         widgets.heading("A growing quad")
         widgets.text("Names stay plain: 100%s %n a##b café\x1b", theme.MUTED)
         widgets.verdict(

@@ -5,6 +5,7 @@ with virtual_display() as display, display.launch("-m", "app", "demo") as window
     window.wait_for_title("stale bounds")
 """
 
+import json
 import os
 import shutil
 import subprocess
@@ -70,10 +71,16 @@ class Display:
         return done.stdout.strip()
 
     @contextmanager
-    def launch(self, *python_arguments, cwd=REPOSITORY):
-        """Run Python with these arguments, and yield its window once that is on screen."""
+    def launch(self, *python_arguments, cwd=REPOSITORY, finds_controls=False):
+        """Run Python with these arguments, and yield its window once that is on screen.
+
+        `finds_controls` is for `Window.control`. The arguments must then start with "-m".
+        """
         with tempfile.TemporaryDirectory() as folder:
             log = Path(folder) / "output"
+            if finds_controls:
+                reporter = "-m", "tests.support.report_controls", log.with_name("controls")
+                python_arguments = (*reporter, *python_arguments)
             with log.open("wb") as stream:
                 process = subprocess.Popen(
                     [sys.executable, *map(str, python_arguments)],
@@ -152,12 +159,30 @@ class Window:
         """Keys go by their X names, such as "s", "space", "Escape" and "ctrl+a"."""
         self._xdotool("key", *keys)
 
+    @contextmanager
+    def holding(self, key):
+        self._xdotool("keydown", key)
+        try:
+            yield
+        finally:
+            self._xdotool("keyup", key)
+
     def move(self, x, y):
-        self._xdotool("mousemove", "--window", self.id, x, y)
+        self._xdotool("mousemove", "--window", self.id, round(x), round(y))
 
     def click(self, x, y, button=1):
         self.move(x, y)
         self._xdotool("click", button)
+
+    def control(self, label):
+        """The middle of the panel's control with this label, once it is shown."""
+        file = self._log.with_name("controls")
+        return self.wait_for(
+            lambda: file.exists() and json.loads(file.read_text()).get(label), f"{label!r} to show"
+        )
+
+    def click_on(self, label):
+        self.click(*self.control(label))
 
     def drag(self, start, end, button=1):
         """Buttons are 1 for left, 2 for middle and 3 for right."""
