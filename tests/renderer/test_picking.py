@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from meshcore import Bounds, DynamicMesh, Material, Model, Texture, compose
+from meshcore import Bounds, DynamicMesh, Material, Model, Texture, compose, load_model
 from meshcore.animation.rig import Node
 from meshcore.parts.part import Part
-from renderer import Camera, Displacement, Fixed, Lod, Scene
+from renderer import Camera, Displacement, Fixed, Lod, Scene, Shading
 from tests.support.gl import headless, view_x
+from tests.support.requirements import each_corpus_model
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh, primitive, random_model, turn
 from tests.support.slow_culling import random_transforms
 
@@ -162,6 +163,66 @@ def test_a_pick_goes_through_the_holes_of_a_cut_out(gl, alpha_mode):
     assert [gl.pick(scene, FRONT, x, 35).thing for x in (70, 90)] == [leaf, wall]
     assert_allclose(gl.pick(scene, FRONT, 79, 44).normal, (0, 0, 1), atol=1e-3)
     assert_agrees_with_the_picture(gl, scene, FRONT, [wall, leaf])
+
+
+def test_a_pick_goes_through_what_a_shading_discards(gl):
+    scene = Scene()
+    back, front = scene.add(square(), compose((0, 0, -1))), scene.add(square())
+    front.shading = Shading("void surface(inout Surface s) { if (s.position.x > 0.0) discard; }")
+    assert [gl.pick(scene, FRONT, x, 45).thing for x in (79, 80)] == [front, back]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_picks_name_the_colour_of_the_picture_itself(seed):
+    rng, scene, things = np.random.default_rng(seed), Scene(), {}
+    wave = Displacement("vec3 displace(vec3 p, vec3 n) { return vec3(0, sin(3.0 * p.x), 0); }", 1)
+    for number, matrix in enumerate(random_transforms(rng, 21, spread=2.5), 1):
+        topology = ("triangles", "lines", "points")[number % 3]
+        vertices, indices = grid(4)
+        mesh = DynamicMesh(
+            vertices, indices if topology == "triangles" else None, topology=topology
+        )
+        color = [number // 9, number // 3 % 3, number % 3]
+        material = Material(np.take((0, 0.2159, 1), color), unlit=True, double_sided=number > 9)
+        things[tuple(np.take((0, 128, 255), color))] = thing = scene.add(
+            mesh, matrix, material=material
+        )
+        thing.billboard, thing.displacement = number % 4 == 0, wave if number % 5 == 0 else None
+        thing.line_width = thing.point_size = rng.uniform(1, 9)
+    lens = Camera.orthographic if seed % 2 else Camera.perspective
+    camera = lens(rng.normal(0, 4, 3), (0, 0, 0))
+    camera = Camera.from_matrices(
+        camera.view @ compose(scale=(1 - seed // 2 * 2, 1, 1)), camera.projection
+    )
+    with headless((161, 91), samples=0, background=(0, 0, 0)) as gl:
+        gl.draw(scene, camera)
+        pixels, met = gl.read_pixels(), set()
+        for x, y in rng.integers((161, 91), size=(400, 2)):
+            hit = gl.pick(scene, camera, x, y)
+            assert (hit and hit.thing) == things.get(tuple(pixels[y, x, :3])), (x, y)
+            met.add(hit and hit.thing)
+    assert len(met) > 6
+
+
+@pytest.mark.slow
+@each_corpus_model()
+def test_a_ray_finds_what_is_picked_on_each_public_model(gl, path):
+    scene, model = Scene(), load_model(path)
+    thing = scene.add(model, material=Material(double_sided=True))
+    if model.clips:
+        thing.set_pose(0, 0.4 * model.clips[0].duration)
+    box = thing.pose.exact_bounds()
+    eye, size = box.center + box.diagonal * np.array((0.5, 0.4, 0.8)), box.diagonal
+    camera = Camera.perspective(eye, box.center, near=size / 10, far=3 * size)
+    covered = np.argwhere(gl.coverage(scene, camera, thing))
+    assert len(covered)
+    differences = 0
+    for y, x in np.random.default_rng(0).permutation(covered)[:20]:
+        hit, cast = gl.pick(scene, camera, x, y), scene.raycast(*camera.ray(x + 0.5, y + 0.5, SIZE))
+        if model.parts[hit.part].primitive.mesh.topology == "triangles":
+            differences += not cast or abs(cast.distance - hit.distance) > 1e-4 * size
+    assert differences <= 1  # a pixel's centre can lie within the GPU's rounding of an edge
 
 
 def test_what_the_picture_leaves_out_is_not_picked(gl):
