@@ -1,6 +1,6 @@
 """A small game. Run with WASD or the arrows. Click a fox to greet it, or the wall to break it.
 
-With no display, it plays a few seconds by itself and saves game.png.
+With no display, it plays for a moment by itself and saves game.png.
 """
 
 from typing import Any
@@ -15,8 +15,13 @@ from meshcore import Bounds, DynamicMesh, Material, compose, load_model
 from renderer import Camera, Leader, Renderer, Scene, Sun
 
 SIZE, SKY, SPEED = (1024, 576), (0.62, 0.78, 0.94), 4.5
-KEYS = {"W": (0, -1), "S": (0, 1), "A": (-1, 0), "D": (1, 0)}
-KEYS |= {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}
+KEYS = {glfw.KEY_W: (0, -1), glfw.KEY_S: (0, 1), glfw.KEY_A: (-1, 0), glfw.KEY_D: (1, 0)}
+KEYS |= {
+    glfw.KEY_UP: (0, -1),
+    glfw.KEY_DOWN: (0, 1),
+    glfw.KEY_LEFT: (-1, 0),
+    glfw.KEY_RIGHT: (1, 0),
+}
 FACES = np.array(
     [[0, 2, 3, 1], [4, 5, 7, 6], [0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3]]
 )
@@ -24,10 +29,10 @@ CUBE = DynamicMesh(Bounds([-0.5] * 3, [0.5] * 3).corners(), FACES[:, [0, 1, 2, 0
 rng = np.random.default_rng(3)
 
 
-def turn(angles: Any, axes: Any = (0, 1, 0)) -> Any:
-    """Quaternions for turns in radians."""
+def turn(angles: Any) -> Any:
+    """Quaternions for turns about the vertical, in radians."""
     half = np.asarray(angles)[..., None] / 2
-    return np.concatenate((np.sin(half) * axes, np.cos(half)), axis=-1)
+    return np.concatenate((np.sin(half) * (0, 1, 0), np.cos(half)), axis=-1)
 
 
 class Game:
@@ -61,8 +66,9 @@ class Game:
 
         self.player = scene.add(fox)
         self.player.data = "you"
-        parts = [(0, 0, 0.5), (0, 0, 0.1), (0, 0, 0)], [(1, 3, 30), (2, 10, 2), (2, 2, 9)]
-        self.sword = self.blocks(compose(parts[0], scale=np.divide(parts[1], 38)), (1, 1, 1), "you")
+        sizes = [(0.03, 0.09, 0.8), (0.05, 0.26, 0.05), (0.05, 0.05, 0.24)]  # blade, guard, grip
+        pieces = compose([(0, 0, 0.5), (0, 0, 0.1), (0, 0, 0)], scale=sizes)
+        self.sword = self.blocks(pieces, (1, 1, 1), "your sword")
         self.sword.tint = [(0.85, 0.9, 1), (0.9, 0.6, 0.1), (0.15, 0.07, 0.03)]
         self.sword.bounds_source = Leader(self.player, joint="hand.R")
 
@@ -78,15 +84,14 @@ class Game:
         """Move time on, with the player steering toward `x` and `z`."""
         self.time += seconds
         ease = 1 - np.exp(-8 * seconds)
-        self.velocity += (
-            SPEED * np.array((x, 0, z)) / (np.hypot(x, z) or 1) - self.velocity
-        ) * ease
+        wanted = SPEED * np.array((x, 0, z)) / (np.hypot(x, z) or 1)
+        self.velocity += (wanted - self.velocity) * ease
         if (speed := np.linalg.norm(self.velocity)) > 0.01:
             self.heading = np.arctan2(self.velocity[0], self.velocity[2])
             reach, me = 0.6 + float(speed) * seconds, [self.player, self.sword]
             if not self.scene.raycast(self.place + (0, 1, 0), self.velocity, reach, ignore=me):
                 self.place += self.velocity * seconds
-        self.focus += (self.place - self.focus) * ease
+        self.focus += (self.place - self.focus) * ease  # the camera trails a little
         self.player.transform = compose(self.place, turn(self.heading))
         self.player.set_pose("idle", self.time, loop=True)
         # The fox has no run cycle, so this swings to and fro between two strides of its dash.
@@ -136,9 +141,7 @@ def play(game: Game, window: Any) -> None:
         while not (glfw.window_should_close(window) or glfw.get_key(window, glfw.KEY_ESCAPE)):
             seconds = min(glfw.get_time(), 0.1)
             glfw.set_time(0)
-            held = [
-                way for key, way in KEYS.items() if glfw.get_key(window, vars(glfw)[f"KEY_{key}"])
-            ]
+            held = [way for key, way in KEYS.items() if glfw.get_key(window, key)]
             game.step(seconds, *np.sum([(0, 0), *held], axis=0))
             ctx.screen.viewport = 0, 0, *glfw.get_framebuffer_size(window)
             stats = gl.draw(game.scene, game.camera(gl.size))
@@ -158,7 +161,7 @@ def play_by_itself(game: Game) -> None:
                 game.click(gl, *game.camera(SIZE).project((-1, 1.4, -7), SIZE)[:2])
         gl.draw(game.scene, game.camera(SIZE))
         Image.fromarray(gl.read_pixels()).save("game.png")
-    print(f"There is no display, so see game.png: {game.news}.")
+    print(f"No window could be opened, so see game.png: {game.news}.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """The pick pass: what a frame draws at one pixel, found by drawing only that pixel.
 
 The projection and the viewport's size are the picture's own, and the viewport is shifted so that
-the pixel lands in a tiny target. So edges, line widths and mip levels all come out the same.
+the pixel lands in a small target. So edges, line widths and mip levels all come out the same.
 """
 
 import math
@@ -31,7 +31,10 @@ from renderer.storage.slots import is_among
 
 Pixel = tuple[int, int]
 
-_SIZE = (2, 2)  # one of the quads within which a GPU takes derivatives
+# Only one quad of 2 by 2 pixels is drawn, within which a GPU takes derivatives. It lies in the
+# middle of a larger target, since llvmpipe can drop a large triangle that barely enters a target.
+_SIZE = (128, 128)
+_QUAD = (64, 64, 2, 2)
 _MARGIN = 2.0  # pixels around the picked one's centre within which boxes are kept
 _FEWEST_PARTS_TESTED = 8  # with fewer, drawing them all is quicker than testing their boxes
 _GRAZING = 1e-3  # the sine of the angle to a surface below which its plane places a point badly
@@ -46,9 +49,10 @@ class _PickTarget:
         self._owned = [ctx.renderbuffer(_SIZE, dtype="f4") for _ in range(3)]
         self._owned.append(ctx.depth_renderbuffer(_SIZE))
         self.framebuffer = ctx.framebuffer(self._owned[:3], self._owned[3])
+        self.framebuffer.scissor = _QUAD
 
-    def read(self, x: int, y: int, output: int) -> Floats:
-        data = self.framebuffer.read((x, y, 1, 1), 4, output, dtype="f4")
+    def read(self, pixel: Pixel, output: int) -> Floats:
+        data = self.framebuffer.read((*pixel, 1, 1), 4, output, dtype="f4")
         return np.frombuffer(data, np.float32).astype(np.float64)
 
     def release(self) -> None:
@@ -68,23 +72,24 @@ def pick(
     if len(instances.slots) == 0:
         return None
     x, y = pixel[0], view.viewport[1] - 1 - pixel[1]
+    own = _QUAD[0] + x % 2, _QUAD[1] + y % 2  # where the pixel lands
     target = device.target("pick", _SIZE, lambda: _PickTarget(device.ctx))
     output, found = camera_output(view.camera, view.viewport, "IDS", "PICK"), None
     with device.bound(target.framebuffer):
-        target.framebuffer.clear(viewport=(0, 0, *_SIZE))
-        target.framebuffer.viewport = (x % 2 - x, y % 2 - y, *view.viewport)
+        target.framebuffer.clear(viewport=_QUAD)
+        target.framebuffer.viewport = (own[0] - x, own[1] - y, *view.viewport)
         orders = Order.OPAQUE, Order.BLENDED
         for number, some in enumerate(instances.split_off_blended()):
             if (queue := build_queue(some, view.camera, orders[number], with_ids=True)) is None:
                 continue
             marked = replace(output, uniforms={**output.uniforms, "u_pick_pass": number + 1.0})
             device.painter.paint(queue, marked, Counters())
-            drawn_by, instance, high, low = map(int, target.read(x % 2, y % 2, 0))
+            drawn_by, instance, high, low = map(int, target.read(own, 0))
             if drawn_by == number + 1:
                 found = _identify(queue, instance, high << 16 | low)
         if found is None:
             return None
-        offset, normal = (target.read(x % 2, y % 2, output)[:3] for output in (1, 2))
+        offset, normal = (target.read(own, output)[:3] for output in (1, 2))
     distance, point, normal = _on_surface(view, pixel, offset, normal)
     return Contact(distance, *found, point, normal)
 

@@ -198,7 +198,8 @@ def test_picks_name_the_colour_of_the_picture_itself(seed):
     with headless((161, 91), samples=0, background=(0, 0, 0)) as gl:
         gl.draw(scene, camera)
         pixels, met = gl.read_pixels(), set()
-        for x, y in rng.integers((161, 91), size=(400, 2)):
+        border = [(160, y) for y in range(0, 91, 3)] + [(x, 0) for x in range(0, 161, 3)]
+        for x, y in [*border, *rng.integers((161, 91), size=(400, 2))]:
             hit = gl.pick(scene, camera, x, y)
             assert (hit and hit.thing) == things.get(tuple(pixels[y, x, :3])), (x, y)
             met.add(hit and hit.thing)
