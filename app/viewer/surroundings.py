@@ -24,7 +24,7 @@ class Surroundings:
 
     def __init__(self) -> None:
         self.has_sun = True
-        self.sun_yaw, self.sun_pitch = 15.0, 52.0
+        self.sun_yaw, self.sun_pitch = -12.0, 48.0
         self.uses_occlusion = False
 
     def surround(self, subject: Subject) -> None:
