@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tools.reference.api import Api
-from tools.reference.contents import INTERNAL, PAGES, RECEIVED
-from tools.reference.pages import pages
+from docs.make_reference.api import Api
+from docs.make_reference.contents import INTERNAL, PAGES, RECEIVED
+from docs.make_reference.pages import pages
 
 ROOT = Path(__file__).parent.parent
 EXPORTS = [(page, name) for page in PAGES for name in importlib.import_module(page.package).__all__]
@@ -47,7 +47,7 @@ def members_when_imported(item):
 
 def test_the_committed_pages_are_up_to_date(api):
     committed = {path.name: path.read_text("utf-8") for path in ROOT.glob("docs/reference*.md")}
-    assert committed == pages(api), "run `.venv/bin/python -m tools.reference`"
+    assert committed == pages(api), "run `.venv/bin/python -m docs.make_reference`"
 
 
 def test_every_name_and_member_has_a_docstring(api):

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from tools.reference.api import OPERATORS, Api, Entry
-from tools.reference.contents import PAGES, Page
+from docs.make_reference.api import OPERATORS, Api, Entry
+from docs.make_reference.contents import PAGES, Page
 
 WIDTH = 100
-NOTICE = "<!-- Generated from the docstrings by `python -m tools.reference`. Edit those. -->"
+NOTICE = "<!-- Generated from the docstrings by `python -m docs.make_reference`. Edit those. -->"
 INTRODUCTION = """\
 Every name and member that cullproof promises to keep. Import each from the package that it is
 listed under. Whatever is not on these pages is internal, and may change.
@@ -53,7 +53,7 @@ def _topics(api: Api, page: Page) -> dict[str, list[Entry]]:
     entries = api.entries[page.package]
     topics = {topic: names.split() for topic, names in page.topics.items()}
     if odd := sorted({name for names in topics.values() for name in names} ^ set(entries)):
-        raise ValueError(f"tools/reference/contents.py and {page.package}.__all__ differ in {odd}")
+        raise ValueError(f"contents.py and {page.package}.__all__ differ in {odd}")
     return {topic: [entries[name] for name in names] for topic, names in topics.items()}
 
 

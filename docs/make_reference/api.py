@@ -10,7 +10,7 @@ from typing import Any
 
 import griffe
 
-from tools.reference.contents import INTERNAL, PAGES, RECEIVED
+from docs.make_reference.contents import INTERNAL, PAGES, RECEIVED
 
 ROOT = Path(__file__).parents[2]
 OWN_PACKAGES = ("meshcore", "renderer")

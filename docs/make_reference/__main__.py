@@ -2,8 +2,8 @@
 
 import sys
 
-from tools.reference.api import ROOT, Api
-from tools.reference.pages import pages
+from docs.make_reference.api import ROOT, Api
+from docs.make_reference.pages import pages
 
 api = Api()
 for name, text in pages(api).items():

@@ -1,0 +1,1 @@
+"""Generates docs/reference*.md from the docstrings: `python -m docs.make_reference`."""

@@ -1,1 +1,0 @@
-"""Tools for working on cullproof. They are not installed with it."""

@@ -1,1 +1,0 @@
-"""Generates docs/reference*.md from the docstrings: `python -m tools.reference`."""
