@@ -200,6 +200,13 @@ def test_what_is_seen_through_a_hole_is_not_occluded(gl, alpha_mode, cutter):
     assert_array_equal(drawn(gl, scene, occlusion=True), drawn(gl, scene, cull=False))
 
 
+@each_hole
+def test_a_click_goes_through_a_hole(gl, alpha_mode, cutter):
+    scene, wall = wall_with_hole(alpha_mode, cutter)
+    behind = scene.add(cube_mesh())
+    assert [gl.pick(scene, FRONT, x, 45).thing for x in (10, 80)] == [wall, behind]
+
+
 def test_a_shading_that_cuts_no_holes_still_occludes(gl):
     scene, _ = wall_with_hole("OPAQUE", shading("s.alpha = 0.0; // never a discard\n"))
     scene.add(cube_mesh())
