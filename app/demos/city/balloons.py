@@ -8,7 +8,7 @@ from meshcore import compose
 from renderer import Scene
 
 _SCALE = 4.2
-_MOORING = (20.5, 0, -6)
+_MOORING = (20.5, 0, 2)
 #: Behind the street camera, where its shadow falls across the square.
 _DRIFTED_TO = (-13, 15, 25.5)
 #: As a quaternion: tipped on its back, so that its shadow reads as a fox from the street.
