@@ -21,7 +21,7 @@ from renderer.storage.slots import are_equal, blocks, distinct, grouped, is_asce
 PoseBatch = tuple[slice | Ints, Poses]
 
 _ALL = slice(None)
-_NODES_PER_BATCH = 16_384  # keeps the working arrays in cache
+_NODES_PER_BATCH = 49_152  # about 9 MB of poses
 # About 200 MB of poses. A larger crowd is posed again for those of it that are drawn.
 _NODES_KEPT = 1 << 20
 

@@ -51,8 +51,13 @@ class Placed:
         serials = frame.table.styles.bounding_serial[frame.table.style[slots[chosen]]]
         for _, members in grouped(chosen, serials):
             own_slots = slots[members]
+            asset = frame.table.style_of(own_slots.item(0)).asset
+            if own_slots.item(0) == own_slots.item(-1):  # a model that only one object uses
+                ((_, poses),) = frame.world.poses.of(asset, own_slots[:1])
+                self._apply(poses, members, np.zeros(len(members), np.intp))
+                continue
             is_first = np.append(True, own_slots[1:] != own_slots[:-1])
-            objects, asset = own_slots[is_first], frame.table.style_of(own_slots.item(0)).asset
+            objects = own_slots[is_first]
             owners = is_first.cumsum() - 1
             for positions, poses in frame.world.poses.of(asset, objects):
                 columns = np.full(len(objects), -1)
