@@ -239,11 +239,6 @@ def is_orthographic(camera: Camera) -> bool:
     return camera._lens.is_orthographic
 
 
-def far_clip_plane(camera: Camera) -> tuple[float, ...]:
-    """The far plane itself, which `frustum` pads, for positions relative to the eye."""
-    return tuple(clip_planes(camera._clip_from_eye())[5])
-
-
 @lru_cache(maxsize=64)
 def _lens(projection: bytes) -> _Lens:
     matrix = np.frombuffer(projection).reshape(4, 4)

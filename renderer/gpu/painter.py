@@ -7,8 +7,9 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from meshcore.geometry.frustum import clip_planes
 from meshcore.geometry.transforms import IDENTITY
-from renderer.camera import Camera, far_clip_plane, is_mirrored, is_orthographic
+from renderer.camera import Camera, is_mirrored, is_orthographic
 from renderer.gpu.arena import Tenant
 from renderer.gpu.geometry import Geometry
 from renderer.gpu.hooks import bind_hooks
@@ -20,8 +21,8 @@ from renderer.gpu.raw import RawCalls
 from renderer.gpu.store import MeshStore
 from renderer.gpu.textures import ArrayTexture
 from renderer.gpu.units import TEXTURE_UNITS
-from renderer.queue.meshes import MeshList
-from renderer.queue.queue import JOINED, Batch, Queue
+from renderer.queue.meshes import JOINED, MeshList
+from renderer.queue.queue import Batch, Queue
 
 _MODES = {"triangles": moderngl.TRIANGLES, "lines": moderngl.LINES, "points": moderngl.POINTS}
 _GL_CLIP_DISTANCE0 = 0x3000
@@ -59,9 +60,11 @@ def camera_output(
     """The camera as shaders see it: at the origin, with the world moved to suit."""
     view = camera.view.copy()
     view[3] = IDENTITY[3]
+    clip = view @ camera.projection
     uniforms = {
-        "u_clip_from_relative": (view @ camera.projection).astype(np.float32).tobytes(),
-        "u_far_plane": far_clip_plane(camera),
+        "u_clip_from_relative": clip.astype(np.float32).tobytes(),
+        # The far plane itself, which the frustum that culls has moved outward.
+        "u_far_plane": clip_planes(clip)[5],
         "u_viewport": viewport,
     }
     if is_orthographic(camera):

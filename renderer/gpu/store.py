@@ -6,7 +6,7 @@ import numpy as np
 from meshcore.arrays import Ints
 from renderer.gpu.arena import Arena, Tenant
 from renderer.gpu.geometry import Geometry
-from renderer.queue.meshes import Layout, MeshList
+from renderer.queue.meshes import JOINED, Layout, MeshList
 from renderer.storage.columns import Column, ColumnSet
 from renderer.storage.slots import distinct
 
@@ -41,7 +41,8 @@ class MeshStore(ColumnSet):
         size, stale = 0, mesh_ids[self._version[mesh_ids] != meshes.version[mesh_ids]]
         if len(stale):
             stale = distinct(stale)
-            facts = meshes.is_in_arena[stale], meshes.are_joined(stale), meshes.layout[stale]
+            are_joined = meshes.drawn_as[stale] == JOINED
+            facts = meshes.is_in_arena[stale], are_joined, meshes.layout[stale]
             for mesh_id, is_in_arena, is_joined, layout in zip(
                 stale.tolist(), *(each.tolist() for each in facts), strict=True
             ):

@@ -31,9 +31,9 @@ class ColorPasses:
         self._opaque, self._blended = kept.split_off_blended()
 
     def opaque(self) -> None:
-        queue = build_queue(self._opaque, self._camera, Order.OPAQUE)
-        output = self._lit_output(self._destination.defines, blends=False)
-        self._painter.paint(queue, output, self._counters)
+        if queue := build_queue(self._opaque, self._camera, Order.OPAQUE):
+            output = self._lit_output(self._destination.defines, blends=False)
+            self._painter.paint(queue, output, self._counters)
 
     def blended(self) -> None:
         """They write no depth, so a destination with only depth gets nothing."""
@@ -62,4 +62,6 @@ class ColorPasses:
     def _lit_output(self, defines: Defines, blends: bool) -> Output:
         size, light = self._destination.size, self._lighting
         output = camera_output(self._camera, size, *defines, *light.defines, blends=blends)
+        if not light.uniforms:
+            return output
         return replace(output, uniforms={**output.uniforms, **light.uniforms})

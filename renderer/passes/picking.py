@@ -25,7 +25,8 @@ from renderer.gpu.device import Device
 from renderer.gpu.ownership import discard
 from renderer.gpu.painter import Counters, camera_output
 from renderer.queue.instances import Instances, kept_pieces
-from renderer.queue.queue import JOINED, Order, Queue, build_queue, instance_numbers
+from renderer.queue.meshes import JOINED
+from renderer.queue.queue import Order, Queue, build_queue, instance_numbers
 from renderer.queue.records import DrawRecords
 from renderer.storage.slots import is_among
 

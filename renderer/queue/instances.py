@@ -11,7 +11,7 @@ from renderer.culling.cull import Culled
 from renderer.culling.verdicts import part_keys
 from renderer.frame.frame import Frame
 from renderer.queue.records import DrawRecords
-from renderer.storage.slots import is_among
+from renderer.storage.slots import NO_SLOTS, is_among
 
 
 class Instances(NamedTuple):
@@ -41,7 +41,7 @@ class Instances(NamedTuple):
     def split_off_blended(self) -> tuple[Instances, Instances]:
         """Those that are opaque or masked, and those that are blended."""
         if not self.records.is_blended.is_used:
-            return self, self.subset(self.rows[:0])
+            return self, Instances(self.frame, self.records, NO_SLOTS, NO_SLOTS, NO_SLOTS)
         is_blended = self.records.is_blended[self.rows]
         return self.subset(~is_blended), self.subset(is_blended)
 

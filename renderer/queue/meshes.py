@@ -16,6 +16,9 @@ from renderer.scene.assets import PinnedMesh
 from renderer.storage.columns import Column, ColumnSet
 from renderer.storage.numbering import Numbering
 
+#: In place of a mesh's number: each instance of the draw is a different mesh of one arena.
+JOINED = -1
+
 # Above this a mesh has buffers of its own, so that it can be replaced without a GPU stall.
 _MOST_VERTICES_IN_ARENA = 16_384
 # Copying this many indices into a joined draw costs about as much as a draw call of their own.
@@ -70,10 +73,13 @@ class MeshList(ColumnSet):
         self.layout = Column(np.intp)
         self.index_count = Column(np.int64)
         self.center = Column(np.float64, np.zeros(3))
+        self.triangle_count = Column(np.int64)
         self.has_colors = Column(bool)
         self.is_triangles = Column(bool)
         self.is_in_arena = Column(bool)
         self.is_repeated = Column(bool)
+        #: Its own number, or `JOINED`.
+        self.drawn_as = Column(np.intp)
 
     def number(self, mesh: PinnedMesh, needs_own_buffers: bool) -> int:
         """A mesh needs buffers of its own if its shader reads `gl_VertexID`."""
@@ -92,13 +98,6 @@ class MeshList(ColumnSet):
         source = self._pinned(mesh_id).source
         return source if isinstance(source, Primitive) else None
 
-    def are_joined(self, mesh_ids: Ints) -> np.typing.NDArray[np.bool_]:
-        is_small = self.index_count[mesh_ids] <= _MOST_INDICES_JOINED
-        joined: np.typing.NDArray[np.bool_] = (
-            is_small & self.is_in_arena[mesh_ids] & ~self.is_repeated[mesh_ids]
-        )
-        return joined
-
     def set_use_counts(self, counts: Ints) -> None:
         """How many instances of each mesh the scene has. Those with none are dropped."""
         unused = ((counts == 0) & (self.stamp.values != 0)).nonzero()[0]
@@ -111,6 +110,7 @@ class MeshList(ColumnSet):
             self.drop_stamp = next(_stamps)
         switched = ((counts > 1) != self.is_repeated.values).nonzero()[0]
         self.is_repeated[switched], self.version[switched] = counts[switched] > 1, next(_stamps)
+        self._choose_draws(switched)
 
     def refresh(self, mesh_ids: Ints) -> None:
         """Take the facts of these meshes from their pinned snapshots, where those are new."""
@@ -132,8 +132,15 @@ class MeshList(ColumnSet):
             is_triangles = np.array([each.topology == "triangles" for each in self.layouts])
             self.has_colors[ids] = has_colors[layouts]
             self.is_triangles[ids] = is_triangles[layouts]
+            self.triangle_count[ids] = index_counts // 3 * is_triangles[layouts]
             both = np.concatenate(corners)
             self.center[ids] = (both[::2] + both[1::2]) / 2
+            self._choose_draws(ids)
+
+    def _choose_draws(self, mesh_ids: Ints) -> None:
+        is_small = self.index_count[mesh_ids] <= _MOST_INDICES_JOINED
+        is_joined = is_small & self.is_in_arena[mesh_ids] & ~self.is_repeated[mesh_ids]
+        self.drawn_as[mesh_ids] = np.where(is_joined, JOINED, mesh_ids)
 
     def _pinned(self, mesh_id: int) -> PinnedMesh:
         mesh = self._entries[mesh_id].mesh()

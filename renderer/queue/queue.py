@@ -20,9 +20,6 @@ from renderer.queue.placing import Placed
 from renderer.queue.states import DrawState
 from renderer.storage.slots import are_equal, run_edges
 
-#: In place of a mesh's number: each instance of the draw is a different mesh of one arena.
-JOINED = -1
-
 _NUMBER_OFFSET = 1 << 23  # as in instances.glsl
 
 
@@ -61,8 +58,7 @@ class Queue(NamedTuple):
     eye: Floats
 
     def triangle_count(self) -> int:
-        counts = self.meshes.index_count[self.mesh_ids]
-        return int(counts.sum(where=self.meshes.is_triangles[self.mesh_ids])) // 3
+        return int(np.add.reduce(self.meshes.triangle_count[self.mesh_ids]))
 
 
 def build_queue(
@@ -82,16 +78,19 @@ def build_queue(
     state_ids = (records.depth_state if order is Order.DEPTH_ONLY else records.state)[rows]
 
     # One key per draw call, made of the batch's key and the mesh.
-    batch_keys = state_ids.astype(np.int64) * len(meshes.layouts)
-    batch_keys += meshes.layout_ranks[meshes.layout[mesh_ids]]
+    batch_keys = state_ids.astype(np.int64)
+    if len(meshes.layouts) > 1:
+        batch_keys *= len(meshes.layouts)
+        batch_keys += meshes.layout_ranks[meshes.layout[mesh_ids]]
     batch_keys *= 2
     if records.is_single_sided.is_used:
         batch_keys += placed.are_mirrored() & records.is_single_sided[rows]
-    drawn_as = np.where(meshes.are_joined(mesh_ids), JOINED, mesh_ids)
-    draw_keys = batch_keys * (meshes.capacity + 1) + (drawn_as + 1)
-    sequence = _sequence(placed, draw_keys, camera, order)
+    drawn_as = meshes.drawn_as[mesh_ids]
+    draw_keys = batch_keys * (meshes.capacity + 1) + drawn_as
+    is_one_draw = are_equal(draw_keys)
+    sequence = _sequence(placed, None if is_one_draw else draw_keys, camera, order)
 
-    edges = run_edges(draw_keys[sequence])
+    edges = [0, len(rows)] if is_one_draw else run_edges(draw_keys[sequence])
     leads = sequence[edges[:-1]]
     draws = list(zip(drawn_as[leads].tolist(), edges, edges[1:], strict=False))
     batches = []
@@ -113,12 +112,13 @@ def instance_numbers(queue: Queue, instance: int) -> list[int]:
     return [number - _NUMBER_OFFSET for number in queue.texels[instance, 4].view(np.int32).tolist()]
 
 
-def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> Ints:
-    """Every sort is stable, so ties stay in the order of their slots and parts."""
-    if order is Order.UNSORTED or len(draw_keys) == 1:
-        return np.arange(len(draw_keys))
+def _sequence(placed: Placed, draw_keys: Ints | None, camera: Camera, order: Order) -> Ints:
+    """Every sort is stable, so ties stay in the order of slots and parts. No keys: one draw."""
+    count = len(placed.instances.slots)
+    if order is Order.UNSORTED or count == 1:
+        return np.arange(count)
     if order is Order.DEPTH_ONLY:
-        return draw_keys.argsort(kind="stable")
+        return np.arange(count) if draw_keys is None else draw_keys.argsort(kind="stable")
     if placed.centers is not None:
         matrices = placed.transforms
         centers = (placed.centers[:, None] * matrices[:3]).sum(axis=0) + matrices[3]
@@ -126,15 +126,16 @@ def _sequence(placed: Placed, draw_keys: Ints, camera: Camera, order: Order) -> 
     instances = placed.instances
     depths = _depths(instances.frame.world.index.rows[:3].take(instances.slots, axis=1), camera)
     # A positive float's top 16 bits sort as it does, to within 1%, which is enough here.
-    coarse = depths.clip(1e-30, 1e30).astype(np.float32).view(np.uint32) >> 16
-    if are_equal(draw_keys):
+    coarse = np.minimum(np.maximum(depths, 1e-30), 1e30).astype(np.float32).view(np.uint32) >> 16
+    if draw_keys is None:
         return coarse.astype(np.uint16).argsort(kind="stable")
     return (draw_keys << 16 | coarse).argsort(kind="stable")
 
 
 def _depths(points: Floats, camera: Camera) -> Floats:
     """Not by a matrix product, whose rounding could depend on how many points there are."""
-    depths: Floats = ((camera.eye[:, None] - points) * camera.view[:3, 2:3]).sum(axis=0)
+    x, y, z = (camera.eye[:, None] - points) * camera.view[:3, 2:3]
+    depths: Floats = x + y + z
     return depths
 
 

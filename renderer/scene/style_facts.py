@@ -98,12 +98,9 @@ class StyleFacts(ColumnSet):
     def piece_rows(self, style_ids: Ints) -> tuple[Ints, Ints, Ints]:
         """For each piece of these styles: its index into `style_ids`, its number, and its row."""
         counts = self.piece_count[style_ids]
-        if (counts == 1).all():
-            return (
-                np.arange(len(counts)),
-                np.zeros(len(counts), np.intp),
-                self.first_piece[style_ids],
-            )
+        if np.count_nonzero(counts != 1) == 0:
+            count = len(counts)
+            return np.arange(count), np.zeros(count, np.intp), self.first_piece[style_ids]
         owners, numbers = expanded(counts)
         return owners, numbers, self.first_piece[style_ids][owners] + numbers
 

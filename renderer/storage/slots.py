@@ -35,7 +35,7 @@ def blocks(slots: Ints, size: int) -> list[Ints]:
 
 def is_ascending(slots: Ints) -> bool:
     """Strictly, so that none is there twice."""
-    return len(slots) < 2 or bool((slots[1:] > slots[:-1]).all())
+    return len(slots) < 2 or np.count_nonzero(slots[1:] <= slots[:-1]) == 0
 
 
 def distinct(slots: Ints) -> Ints:
@@ -50,7 +50,7 @@ def are_equal(values: NDArray[Any]) -> bool:
     """Of one or more."""
     if values.item(0) != values.item(-1):
         return False
-    return len(values) < 3 or bool((values == values[0]).all())
+    return len(values) < 3 or np.count_nonzero(values != values[0]) == 0
 
 
 def run_edges(keys: Ints) -> list[int]:
