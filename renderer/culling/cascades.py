@@ -5,10 +5,12 @@ does not change as the camera turns, and its centre moves in whole texels, so sh
 still (Valient, "Stable Rendering of Cascaded Shadow Maps", ShaderX6, 2008).
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from meshcore import Frustum
 from meshcore.arrays import Floats
 from meshcore.geometry.rounding import GPU_DRIFT, GPU_ROUNDING, SHADOW_FILTER_TEXELS
 from renderer.camera import Camera, is_orthographic
@@ -19,7 +21,11 @@ _OVERLAP = 0.12
 _FADE = 0.1
 # Each cascade of a perspective view reaches this many times as far as the one before.
 _GROWTH = 3.2
-_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float64)
+# In clip space, the view's corners on the near plane, halfway in depth, and on the far plane.
+_CORNERS = np.array(
+    [[(x, y, z, 1.0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))] for z in (-1, 0, 1)]
+)
+_LEVI_CIVITA = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
 class Cascade(NamedTuple):
@@ -30,9 +36,6 @@ class Cascade(NamedTuple):
     center: Floats
     #: Half the map's side, in metres.
     radius: float
-    #: (P, 4), in the world: a caster outside any of these planes cannot shade the slice. The first
-    #: five are a box, open toward the sun.
-    planes: Floats
 
 
 class Cascades(NamedTuple):
@@ -42,8 +45,15 @@ class Cascades(NamedTuple):
     forward: Floats
     start_depth: float
     each: list[Cascade]
-    #: (6, 4): one box, open toward the sun, around the `planes` of all.
-    outer_planes: Floats
+    #: (P, 3) and (cascades, P): planes in the world. A caster outside any of a cascade's planes
+    #: cannot shade its slice. The first five make a box that is open toward the sun.
+    normals: Floats
+    offsets: Floats
+
+    def outer_box(self) -> Frustum:
+        """One box around those of all the cascades."""
+        planes = np.column_stack((self.normals[:5], self.offsets[:, :5].max(axis=0)))
+        return Frustum(planes[[0, 1, 2, 3, 4, 4]])
 
 
 def fit_cascades(camera: Camera, sun: Sun) -> Cascades | None:
@@ -59,31 +69,28 @@ def fit_cascades(camera: Camera, sun: Sun) -> Cascades | None:
     ends = start + (stop - start) * shares
     fades = ends - _OVERLAP * np.diff(ends, prepend=start)
     fades[-1] = min(stop, sun.shadow_distance - _FADE * (sun.shadow_distance - start))
-    normals, eye_in_light = _plane_normals(axes, forward, origins, steps), axes @ camera.eye
 
-    each = []
-    for first, fade, end in zip((start, *fades), fades, ends, strict=False):
-        corners = np.concatenate((origins + first * steps, origins + end * steps))
-        middle, reach = _sphere(corners)
-        # The filter's reach, and one more texel for the snapping, must fit around the sphere.
-        radius = reach / (1 - 2 * (SHADOW_FILTER_TEXELS + 1) / sun.resolution)
-        texel = 2 * radius / sun.resolution
-        center = axes @ middle
-        center[:2] = np.round((center[:2] + eye_in_light[:2]) / texel) * texel - eye_in_light[:2]
-        pad = SHADOW_FILTER_TEXELS * texel + GPU_ROUNDING * np.linalg.norm(corners, axis=1).max()
-        offsets = pad - (corners @ normals.T).min(axis=0) - normals @ camera.eye
-        each.append(Cascade(fade, end, center, radius, np.column_stack((normals, offsets))))
+    depths = np.array(((start, *fades[:-1]), ends)).T
+    corners = origins + depths[:, :, None, None] * steps  # (cascades, near and far, 4, 3)
+    middles, reaches = _spheres(corners)
+    # The filter's reach, and one more texel for the snapping, must fit around the sphere.
+    radii = reaches / (1 - 2 * (SHADOW_FILTER_TEXELS + 1) / sun.resolution)
+    texels, eye = 2 * radii[:, None] / sun.resolution, axes[:2] @ camera.eye
+    centers = middles @ axes.T
+    centers[:, :2] = ((centers[:, :2] + eye) / texels).round() * texels - eye
 
-    outer = np.max([cascade.planes[:5] for cascade in each], axis=0)
-    return Cascades(axes, forward, start, each, np.vstack((outer, outer[4])))
+    normals, corners = _plane_normals(axes, forward, origins, steps), corners.reshape(count, 8, 3)
+    pads = SHADOW_FILTER_TEXELS * texels + 2 * GPU_ROUNDING * np.abs(corners).max()
+    offsets = pads - (corners @ normals.T).min(axis=1) - normals @ camera.eye
+    each = list(map(Cascade, fades.tolist(), ends.tolist(), centers, radii.tolist()))
+    return Cascades(axes, forward, start, each, normals, offsets)
 
 
 def _edge_rays(camera: Camera) -> tuple[Floats, Floats, Floats, tuple[float, float]]:
     """The forward direction; the view's four edges as `origins + depth * steps`, each (4, 3) and
     relative to the eye; and the least and greatest depth in view."""
     clip = np.vstack((camera.view[:3, :3] @ camera.projection[:3], camera.projection[3]))
-    ends = [np.column_stack((_CORNERS, np.full(4, z), np.ones(4))) for z in (-1, 0, 1)]
-    near, middle, far = np.array(ends) @ np.linalg.inv(clip)
+    near, middle, far = _CORNERS @ np.linalg.inv(clip)
     near, middle = near[:, :3] / near[:, 3:], middle[:, :3] / middle[:, 3:]
     directions = middle - near
     forward = directions[0] if is_orthographic(camera) else clip[:3, 3]
@@ -97,18 +104,19 @@ def _edge_rays(camera: Camera) -> tuple[Floats, Floats, Floats, tuple[float, flo
 
 def _light_axes(sun: Sun) -> Floats:
     to_sun = -np.array(sun.direction)
-    right = np.cross((0, 1, 0) if abs(to_sun[1]) < 0.999 else (0, 0, -1), to_sun)
-    right /= np.linalg.norm(right)
-    return np.array((right, np.cross(to_sun, right), to_sun))
+    right = _cross(np.array((0.0, 1, 0) if abs(to_sun[1]) < 0.999 else (0.0, 0, -1)), to_sun)
+    right /= math.hypot(*right)
+    return np.array((right, _cross(to_sun, right), to_sun))
 
 
-def _sphere(corners: Floats) -> tuple[Floats, float]:
-    """Around a slice's four near and four far corners, centred on the line between them."""
-    near, far = corners[:4].mean(axis=0), corners[4:].mean(axis=0)
-    spreads = ((corners.reshape(2, 4, 3) - (near[None], far[None])) ** 2).sum(axis=2).max(axis=1)
-    along = np.clip(0.5 + (spreads[1] - spreads[0]) / (2 * ((far - near) ** 2).sum()), 0, 1)
-    middle = near + (far - near) * along
-    return middle, float(np.linalg.norm(corners - middle, axis=1).max())
+def _spheres(corners: Floats) -> tuple[Floats, Floats]:
+    """Around each slice's four near and four far corners, centred on the line between them."""
+    faces = corners.sum(axis=2) / 4
+    spreads = ((corners - faces[:, :, None]) ** 2).sum(axis=3).max(axis=2)
+    near, axis = faces[:, 0], faces[:, 1] - faces[:, 0]
+    along = 0.5 + (spreads[:, 1] - spreads[:, 0]) / (2 * (axis**2).sum(axis=1))
+    middles = near + axis * along.clip(0, 1)[:, None]
+    return middles, np.sqrt(((corners - middles[:, None, None]) ** 2).sum(axis=3).max(axis=(1, 2)))
 
 
 def _plane_normals(axes: Floats, forward: Floats, origins: Floats, steps: Floats) -> Floats:
@@ -119,9 +127,9 @@ def _plane_normals(axes: Floats, forward: Floats, origins: Floats, steps: Floats
     the planes through the sun and each of its edges.
     """
     to_sun, square = axes[2], origins + steps
-    sides = np.roll(square, -1, axis=0) - square
-    faces = np.vstack((np.cross(sides, steps), forward))
-    silhouettes = np.cross(np.vstack((steps, sides[:2])), to_sun)
+    sides = square[[1, 2, 3, 0]] - square
+    faces = np.vstack((_cross(sides, steps), forward))
+    silhouettes = _cross(np.vstack((steps, sides[:2])), to_sun)
     normals = np.vstack((faces, -faces, silhouettes, -silhouettes))
     lengths = np.linalg.norm(normals, axis=1)
     normals = (
@@ -131,3 +139,9 @@ def _plane_normals(axes: Floats, forward: Floats, origins: Floats, steps: Floats
     # A caster far up is drawn off its place by a share of its distance, so the planes lean out.
     leaning: Floats = normals + 2 * GPU_DRIFT * to_sun
     return leaning
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """`np.cross`, at a tenth of its cost on a few vectors."""
+    product: Floats = np.einsum("ijk,...j,...k->...i", _LEVI_CIVITA, a, b)
+    return product

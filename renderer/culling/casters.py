@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meshcore import Frustum
 from meshcore.arrays import Ints
 from renderer.culling.cascades import Cascades
 from renderer.culling.cull import Culled
-from renderer.culling.distance import DistanceTest
-from renderer.culling.levels import LevelTest
+
+_BLOCK = 1024  # boxes per product, which keeps it in cache and on one thread
 
 
 class Casters(NamedTuple):
@@ -21,22 +20,21 @@ class Casters(NamedTuple):
 
 def cull_casters(main: Culled, cascades: Cascades, tests_volume: bool) -> Casters:
     """Hiding, draw distances and levels apply just as they do in the `main` view."""
-    frame, world, table = main.frame, main.frame.world, main.frame.table
-    slots = world.index.present()
-    if tests_volume:
-        slots = world.index.query(Frustum(cascades.outer_planes))
-        slots = np.sort(np.append(slots, world.index.unindexed()))
-    slots = slots[table.casts_shadow[slots] & (table.styles.piece_count[table.style[slots]] > 0)]
+    frame, index, table = main.frame, main.frame.world.index, main.frame.table
+    slots = np.sort(index.query(cascades.outer_box())) if tests_volume else index.present()
+    if tests_volume and len(index.unindexed()):  # models that have lines or points as well
+        slots = np.union1d(slots, index.unindexed())
+    if table.casts_shadow.is_used:
+        slots = slots[table.casts_shadow[slots]]
     is_inside = np.ones((len(cascades.each), len(slots)), bool)
     if tests_volume:
-        boxes = frame.boxes(slots)
-        is_inside[:] = [Frustum(cascade.planes).touches(boxes) for cascade in cascades.each]
+        weights = np.hstack((cascades.normals, np.abs(cascades.normals)))
+        for first in range(0, len(slots), _BLOCK):
+            reaches = weights @ frame.boxes(slots[first : first + _BLOCK])
+            is_inside[:, first : first + _BLOCK] = (reaches >= -cascades.offsets[..., None]).all(1)
 
     casters = Culled(frame, main.view)
     casters.slots = slots[is_inside.any(axis=0)]
-    if world.min_distance.is_used or world.max_distance.is_used:
-        casters.apply(DistanceTest(frame, main.view))
-    if table.styles.has_levels.is_used:
-        casters.apply(level_test := LevelTest(frame, main.view))
-        casters.levels = level_test.levels
+    casters.apply_distances()
+    casters.apply_levels()
     return Casters(casters, [slots[each] for each in is_inside])

@@ -52,6 +52,21 @@ class Culled:
         self.slots = kept
         self.tests.append(test)
 
+    def apply_distances(self) -> None:
+        world = self.frame.world
+        if world.min_distance.is_used or world.max_distance.is_used:
+            self.apply(DistanceTest(self.frame, self.view))
+            self.tests.reverse()  # a distance that the user set is the more useful reason
+
+    def apply_levels(self, updates_hysteresis: bool = False) -> None:
+        styles = self.frame.table.styles
+        if styles.has_levels.is_used:
+            self.level_test = test = LevelTest(self.frame, self.view)
+            if updates_hysteresis and styles.hysteresis.is_used:
+                test.update_hysteresis()
+            self.apply(test)
+            self.levels = test.levels
+
 
 def cull(frame: Frame, view: View, uses_frustum: bool = True) -> Culled:
     """Hidden objects are not in the box index, so they meet no test."""
@@ -63,18 +78,11 @@ def cull(frame: Frame, view: View, uses_frustum: bool = True) -> Culled:
     else:
         present = world.index.present()
         culled.slots = present[~np.isnan(world.index.rows[0].take(present))]  # less empty boxes
-    if world.min_distance.is_used or world.max_distance.is_used:
-        culled.apply(DistanceTest(frame, view))
-        culled.tests.reverse()  # a distance that the user set is the more useful reason
+    culled.apply_distances()
     if uses_frustum and styles.culls_parts.is_used:
         culled.apply(part_test := PartTest(frame, view))
         culled.lost_parts = part_test.lost_parts
-    if styles.has_levels.is_used:
-        culled.level_test = level_test = LevelTest(frame, view)
-        if styles.hysteresis.is_used:
-            level_test.update_hysteresis()
-        culled.apply(level_test)
-        culled.levels = level_test.levels
+    culled.apply_levels(updates_hysteresis=True)
     culled.posed_count += world.poses.count - poses_before
     culled.seconds = perf_counter() - start
     return culled

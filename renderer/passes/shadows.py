@@ -19,7 +19,7 @@ from renderer.passes.lighting import Lighting, sunlight
 from renderer.queue.instances import kept_pieces
 from renderer.queue.queue import Order, build_queue
 from renderer.queue.records import DrawRecords
-from renderer.storage.slots import NO_SLOTS, is_among
+from renderer.storage.slots import NO_SLOTS, distinct, is_among
 
 # Casters above a cascade's depth range are flattened onto it, and not clipped.
 _GL_DEPTH_CLAMP = 0x864F
@@ -63,7 +63,7 @@ def draw_shadows(
             device.ctx.disable_direct(_GL_DEPTH_CLAMP)
     maps.texture.use(TEXTURE_UNITS["u_shadow_maps"])
     uniforms = {**lighting.uniforms, **_lookup_uniforms(cascades, side, maps.size)}
-    return Lighting((*lighting.defines, "SHADOWS"), uniforms), np.unique(pieces.slots)
+    return Lighting((*lighting.defines, "SHADOWS"), uniforms), distinct(pieces.slots)
 
 
 def has_color(framebuffer: Any) -> bool:
@@ -102,8 +102,8 @@ def _lookup_uniforms(cascades: Cascades, side: int, size: tuple[int, int]) -> di
     return {
         "u_light_axes": cascades.axes.astype(np.float32).tobytes(),
         "u_cascades": np.array([(*c.center, c.radius) for c in each], np.float32).tobytes(),
-        "u_cascade_fades": tuple(float(cascade.fade_depth) for cascade in each),
-        "u_cascade_ends": tuple(float(cascade.end_depth) for cascade in each),
+        "u_cascade_fades": tuple(cascade.fade_depth for cascade in each),
+        "u_cascade_ends": tuple(cascade.end_depth for cascade in each),
         "u_view_depth": (*cascades.forward.tolist(), cascades.start_depth),
         "u_shadow_texels": (1 / size[0], 1 / size[1], float(side), float(len(cascades.each))),
     }
