@@ -98,9 +98,7 @@ class Config:
                 "*" if each in ("/", ".") else each for each in anchored
             )
         except (ValueError, re.error) as error:
-            raise UsageError(
-                f"{self.path}: bad pattern in {list(patterns)}: {error}"
-            ) from None
+            raise UsageError(f"{self.path}: bad pattern in {list(patterns)}: {error}") from None
         return lambda file: spec.match_file(relative_path(file, self.folder).as_posix())
 
 

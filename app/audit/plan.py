@@ -46,14 +46,21 @@ class Plan:
             self._clip_set([*map(config.located, rule.files)], config.matcher(rule.characters))
             for rule in settings.clips
         ]
-        self._clip_sets = [*rules, self._clip_set(args.clips, lambda _: True)]
+        given = self._clip_set(args.clips, lambda _: True)
+        self._clip_sets = [*rules, given]
         found = self._changed(args.paths) if args.changed else self._search(args.paths)
         #: An error report stands for a path that gave no file.
         self.files = [each for each in found if not isinstance(each, PassedOver)]
         if not self.files and not args.changed:
             raise UsageError(f"{config.path} excludes every model that these paths hold")
-        if not args.paths and not args.changed:
+        is_whole_project = not args.paths and not args.changed
+        if is_whole_project:
             self._check_characters(rules)
+        expected = [*(rules if is_whole_project else ()), *(() if args.changed else [given])]
+        #: Sets of clip files that are meant for these models, so that some file of each should fit.
+        self.expected_clip_sets = [
+            [file for file in each.files if isinstance(file, str)] for each in expected
+        ]
 
         models = [file for file in self.files if isinstance(file, str)]
         used = [each for each in self._clip_sets if any(map(each.goes_with, models))]

@@ -1,6 +1,7 @@
 """Which clips move which meshes, and so which meshes an audit does not test."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from meshcore.animation.clip import Track
 from meshcore.audit.results import UntestedMesh
@@ -38,7 +39,7 @@ def untested_mesh(part: Part, reason: str, engine: str | None = None) -> Unteste
 
 def _unmoved(model: Model, part: Part, kind: str, missing: str) -> UntestedMesh:
     cause = f"no clip {missing}" if model.clips else "the file has no clips"
-    return untested_mesh(part, f"{kind}, but {cause}")
+    return replace(untested_mesh(part, f"{kind}, but {cause}"), needs_clips=True)
 
 
 def _leaves_rest(model: Model, track: Track) -> bool:

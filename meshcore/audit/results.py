@@ -130,6 +130,8 @@ class UntestedMesh:
     reason: str
     #: The one engine in which it could not be tested, or None for them all.
     engine: str | None = None
+    #: Whether a clip that moves it would get it tested.
+    needs_clips: bool = False
 
 
 @dataclass(frozen=True)

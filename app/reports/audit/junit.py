@@ -55,8 +55,10 @@ class JunitReport:
     def finish(self) -> None:
         for each in self._run.plan.passed_over:
             self._case(each.file, "read", self._gap, f"Passed over: this is {each.reason}.")
+        unplayed = self._run.unplayed_clip_files
         for file in self._run.unused_clip_files:
-            self._case(file, "clips", "skipped", f"Not used: {phrases.UNUSED_CLIPS}.")
+            result = self._gap if file in unplayed else "skipped"
+            self._case(file, "clips", result, f"Not used: {phrases.UNUSED_CLIPS}.")
         counts = self._counts
         totals = (
             f'tests="{counts.total()}" failures="{counts["failure"]}" errors="{counts["error"]}"'

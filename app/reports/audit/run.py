@@ -43,18 +43,27 @@ class Run:
         return self.files[Status.OPEN] + self.files[Status.OUTGROWN]
 
     @property
+    def has_gaps(self) -> bool:
+        """Whether something went untested, which fails a strict audit."""
+        return bool(self.incomplete_count or self.plan.passed_over or self.unplayed_clip_files)
+
+    @property
     def exit_status(self) -> int:
         """An audit that skipped something has not passed, whatever it found in the rest."""
-        has_gaps = self.incomplete_count or self.plan.passed_over
-        if self.files[Status.UNREADABLE] or (self.plan.is_strict and has_gaps):
+        if self.files[Status.UNREADABLE] or (self.plan.is_strict and self.has_gaps):
             return 2
         return int(self.vanishing_count > 0)
 
     @property
     def unused_clip_files(self) -> list[str]:
         """Those that fit none of the audited models."""
-        settled = self._used_clips | self._unreadable
-        return [file for file in self.plan.clip_files if os.path.realpath(file) not in settled]
+        return [file for file in self.plan.clip_files if self._is_unused(file)]
+
+    @property
+    def unplayed_clip_files(self) -> set[str]:
+        """The files of each expected set of which none fits, as after its joints are renamed."""
+        sets = self.plan.expected_clip_sets
+        return {file for files in sets if all(map(self._is_unused, files)) for file in files}
 
     def count(self, outcome: Outcome) -> None:
         report = outcome.report
@@ -75,3 +84,7 @@ class Run:
     def unreported_clip_errors(self) -> Iterator[FileReport]:
         """Each unreadable clip file once, however many characters it was tried with."""
         return (each for path, each in self._clip_errors.items() if path not in self._unreadable)
+
+    def _is_unused(self, clip_file: str) -> bool:
+        path = os.path.realpath(clip_file)
+        return path not in self._used_clips and path not in self._unreadable

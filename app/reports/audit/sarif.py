@@ -107,8 +107,10 @@ class SarifReport:
         run = self._run
         for each in run.plan.passed_over:
             self._result("passed-over", each.file, f"Passed over: this is {each.reason}.")
+        unplayed = run.unplayed_clip_files
         for file in run.unused_clip_files:
-            self._result("file-note", file, f"Not used: {phrases.UNUSED_CLIPS}.")
+            rule = "not-tested" if file in unplayed else "file-note"
+            self._result(rule, file, f"Not used: {phrases.UNUSED_CLIPS}.")
         rules = [self._rule(name) for name in _RULES]
         totals = sum(run.findings_in.values(), Counter[Status]())
         only_run = {

@@ -62,7 +62,7 @@ class TerminalReport:
             section.add(outcome)
         self._gaps.add(report.file, phrases.gaps(outcome))
         self._notes.add(report.file, phrases.notes(outcome))
-        self._lacks_clips |= any(mesh.engine is None for mesh in report.not_tested)
+        self._lacks_clips |= any(mesh.needs_clips for mesh in report.not_tested)
 
     def finish(self) -> None:
         run, prose = self._run, self._prose
@@ -127,7 +127,7 @@ class TerminalReport:
         style = "bold red" if run.exit_status else "bold"
         prose.gap()
         prose.line((", ".join(totals), style))
-        if plan.is_strict and (run.incomplete_count or plan.passed_over):
+        if plan.is_strict and run.has_gaps:
             prose.paragraph("This audit is strict, so whatever was not tested fails it.")
         sentences = []
         if run.vanishing_count:

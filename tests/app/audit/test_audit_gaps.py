@@ -4,8 +4,10 @@ import shlex
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from benchmarks.fbx_files import Fbx
 from tests.app.test_finding_viewer import case_of
 from tests.support.characters import DRAGON, character, clip_file, save
 from tests.support.gltf import TRIANGLE, Gltf
@@ -144,3 +146,29 @@ def test_bounds_that_cannot_be_measured_at_rest_are_not_called_safe(audit):
     (file,) = audit.json(save(gltf, "hero.glb"), "--engine", "unity,godot")["files"]
     assert file["status"] == {"unity": "not_tested", "godot": "safe"}
     assert "scaled to zero" in file["not_tested"][0]["reason"]
+
+
+def test_a_set_of_clips_that_fits_nobody_fails_a_strict_audit(audit):
+    hero = character("art/hero.glb", idle=0.001)
+    clip_file("clips/run.glb", ["Bip01 Hips", "Bip01 Spine"], run=10)
+    assert audit(hero, "--clips", "clips") == 0
+    assert audit(hero, "--clips", "clips", "--strict", "--junit", "r.xml") == 2
+    assert 'errors="1"' in Path("r.xml").read_text()
+
+    Path("cullproof.toml").write_text(
+        'paths = ["art"]\nstrict = true\n[[clips]]\nfiles = ["clips"]'
+    )
+    # The clips may be for a character that this run leaves out.
+    assert (audit(), audit(hero), audit("--changed", hero)) == (2, 0, 0)
+    clip_file("clips/sway.glb", sway=0.001)
+    assert audit() == 0
+
+
+def test_more_clips_are_not_advised_for_a_dual_quaternion_skin(audit):
+    fbx = Fbx(100)
+    mesh = fbx.mesh([fbx.node("arm")], TRIANGLE, [[0, 1, 2]])
+    fbx.skin(mesh, [fbx.node("joint")], [[1]] * 3, [np.eye(4)], "DualQuaternion")
+    Path("arm.fbx").write_bytes(fbx.to_binary())
+    assert audit("arm.fbx", "--strict") == 2
+    assert audit.out.startswith("arm.fbx  not tested")
+    assert "--clips" not in audit.out
