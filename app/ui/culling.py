@@ -31,7 +31,9 @@ def outcome(explanation: Explanation) -> tuple[str, Color]:
 
 def verdict_card(explanation: Explanation, subject: str = "") -> None:
     headline, color = outcome(explanation)
-    reason = str(explanation).removeprefix("Drawn: ").removeprefix("Culled: ")
+    reason = str(explanation)
+    for repeated in ("Drawn: ", "Culled: ", "Culled, "):
+        reason = reason.removeprefix(repeated)
     reason = reason[0].upper() + reason[1:]
     widgets.verdict(f"{subject}: {headline.lower()}" if subject else headline, reason, color)
 

@@ -73,7 +73,7 @@ INTERNAL = {
     "Influences": "bindings normalized used_joints",
     "Material": "is_plain",
     "MeshSnapshot": "options streams",
-    "Model": "clip_times joint_boxes poses poses_from_states rig skinners",
+    "Model": "clip_times joint_boxes poses poses_from_states rig skinner skinners",
     "Overlay": "grid lines",
     "Part": "binding_nodes binding_offsets in_pieces skin_weights",
     "Pose": "batch",

@@ -80,6 +80,8 @@ class Model(Sealed):
             lambda: measured().table,
         )
         self._poser = Poser(tables)
+        #: Gives a part laid out for skinning on the CPU, which it makes once.
+        self.skinner = cache(Skinner)
         self._proofs: dict[tuple[int, int | None, float, int], ClipProof] = {}
         self._seal()
 
@@ -205,7 +207,7 @@ class Model(Sealed):
     @cached_property
     def skinners(self) -> Sequence[Skinner]:
         """Each part, prepared for whole-clip proofs."""
-        return tuple(Skinner(part) for part in self.parts)
+        return tuple(map(self.skinner, self.parts))
 
     @cached_property
     def rest_bounds(self) -> Bounds:

@@ -96,23 +96,16 @@ class Poses:
 
         This reads every vertex of every pose, so keep N small for a large mesh.
         """
+        weights = self.morph_weights(part.node)
+        if part.influences:
+            skinner = self._model.skinner(part)
+            matrices = self.matrices[self._model.rig.position[skinner.nodes]]
+            return np.ascontiguousarray(skinner.vertices(matrices, weights.T))
         points = part.primitive.mesh.vertices.astype(np.float64)[None]
         if (targets := part.primitive.morph_positions) is not None:
-            weights = self.morph_weights(part.node)
             active = np.flatnonzero(weights.any(axis=0))
             points = points + np.tensordot(weights[:, active], targets[active], axes=1)
-        palette = self.palette(part)
-        influences = part.influences
-        if influences is None:
-            return transform_points(points[:, None], palette).reshape(len(self), -1, 3)
-
-        palette = np.ascontiguousarray(palette)
-        blended = np.zeros((len(self), points.shape[1], 4, 3))
-        for bindings, shares in zip(influences.bindings.T, influences.weights.T, strict=True):
-            if shares.any():
-                blended += palette.take(bindings, axis=1) * shares[:, None, None]
-        skinned: Floats = np.einsum("nvi,nvij->nvj", points, blended[:, :, :3]) + blended[:, :, 3]
-        return skinned
+        return transform_points(points[:, None], self.palette(part)).reshape(len(self), -1, 3)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Poses, (self._model, self.state, self.matrices)
