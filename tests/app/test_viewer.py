@@ -388,6 +388,7 @@ def test_bad_input_is_one_message(capsys, words, cause):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 @each_corpus_model()
 def test_every_corpus_model_opens_in_view(path):
     with viewing(load_model(path)) as run:

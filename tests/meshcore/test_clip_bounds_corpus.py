@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from meshcore import Bounds, load_model
 from tests.support.requirements import corpus_name, each_corpus_model
@@ -9,6 +10,7 @@ from tests.support.requirements import corpus_name, each_corpus_model
 THREE_JS_DIFFERENCES = {"EightInfluences": 0.0045, "SimpleSkin": 1e-4}
 
 
+@pytest.mark.slow
 @each_corpus_model({".glb", ".gltf", ".vrm"})
 def test_the_corpus_is_contained_and_tight(path, corpus):
     name = corpus_name(path)

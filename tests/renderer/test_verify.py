@@ -22,6 +22,7 @@ def test_random_rigs_lose_nothing(gl, seed):
     assert verify_model(rigs.random_model(seed), views=60, renderer=gl).passed
 
 
+@pytest.mark.slow
 @each_corpus_model()
 def test_the_corpus_loses_nothing(gl, path):
     assert verify_model(load_model(path), views=32, renderer=gl).false_culls == []

@@ -59,6 +59,7 @@ def test_a_path_that_is_no_file(tmp_path):
         load_model(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "name"),
     [
