@@ -119,6 +119,8 @@ class Api:
 
     def _function(self, item: Any, doc: str = "") -> Entry:
         returns = self._text(item.returns, item)
+        if any(str(decorator.value) == "contextmanager" for decorator in item.decorators):
+            returns = returns.replace("Iterator", "AbstractContextManager", 1)
         return Entry(
             item.name,
             doc or _doc(item),
