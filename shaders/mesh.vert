@@ -1,8 +1,9 @@
 #version 330 core
 // Mesa's software rasteriser has two paths, which disagree on whether a sliver faces backward, and
 // picks one for each run of vertices. In a joined draw, a culled neighbour could so change a pixel.
-// Writing a cull distance, which never culls, keeps it on one path.
-#if defined(JOINED) && defined(SINGLE_SIDED) && defined(GL_ARB_cull_distance)
+// Writing a cull distance, which never culls, keeps it on the slower path. Meshes that no plane cuts
+// always take the faster one, so they are joined in a draw of their own.
+#if defined(CLIPPED_JOINED_FACES) && defined(GL_ARB_cull_distance)
 #extension GL_ARB_cull_distance : enable
 #define ONE_RASTER_PATH
 #endif

@@ -35,7 +35,6 @@ def surface_defines(
         state.shading is not None,
         state.has_holes,
         is_joined,
-        state.is_double_sided,
     )
 
 
@@ -51,7 +50,6 @@ def _defines(
     has_shading: bool,
     has_holes: bool,
     is_joined: bool,
-    is_double_sided: bool,
 ) -> frozenset[str]:
     widths, is_wireframe = dict(layout.attributes), "WIREFRAME" in given
     has_no_color = not given.isdisjoint({"DEPTH_ONLY", "IDS"})
@@ -64,7 +62,6 @@ def _defines(
         "OPAQUE" if is_wireframe else alpha_mode: True,
         layout.topology.upper(): True,
         "JOINED": is_joined,
-        "SINGLE_SIDED": is_joined and not is_double_sided and layout.topology == "triangles",
         "DISPLACED": is_displaced,
         "SHADING": has_shading,
         "WHOLE_MATERIAL": needs_whole_material,

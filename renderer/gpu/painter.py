@@ -106,9 +106,7 @@ class Painter:
             framebuffer.depth_mask = not output.blends
             ctx.enable_direct(_GL_CLIP_DISTANCE0)
             for batch in queue.batches:
-                is_one_sided = batch.layout.topology == "triangles" and not (
-                    batch.state.is_double_sided or output.is_mirrored is None
-                )
+                is_one_sided = _culls_back_faces(batch, output)
                 ctx.enable_only(flags | moderngl.CULL_FACE * is_one_sided)
                 if is_one_sided:
                     ctx.cull_face = "front" if batch.is_mirrored != output.is_mirrored else "back"
@@ -138,6 +136,8 @@ class Painter:
         """The batch's program, with its uniforms set and its textures bound."""
         state = batch.state
         defines = surface_defines(state, batch.layout, output.defines, is_joined)
+        if is_joined and _culls_back_faces(batch, output) and not batch.is_unclipped:
+            defines |= {"CLIPPED_JOINED_FACES"}
         displacement, shading = state.displacement, state.shading if "SHADING" in defines else None
         program = self.programs.get("mesh", defines, displacement, shading)
         program.set(output.uniforms)
@@ -182,6 +182,11 @@ class Painter:
                 count = queue.meshes.index_count.values.item(mesh_id)
                 copy.vertex_array(instanced).render(mode, count, 0, stop - first)
         counters.draw_calls += len(batch.draws)
+
+
+def _culls_back_faces(batch: Batch, output: Output) -> bool:
+    is_two_sided = batch.state.is_double_sided or output.is_mirrored is None
+    return batch.layout.topology == "triangles" and not is_two_sided
 
 
 def bind_deformation(program: Program, geometry: Geometry) -> None:

@@ -57,7 +57,7 @@ def draw_shadows(
             ):
                 framebuffer.viewport = side * (number % 2), side * (number // 2), side, side
                 own = pieces.subset(is_among(pieces.slots, slots))
-                queue = build_queue(own, camera, Order.DEPTH_ONLY)
+                queue = build_queue(own, camera, Order.SHADOW)
                 device.painter.paint(queue, _output(cascades.axes, cascade), counters)
         finally:
             device.ctx.disable_direct(_GL_DEPTH_CLAMP)

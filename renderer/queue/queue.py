@@ -12,14 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meshcore.arrays import Floats, Floats32, Ints
-from renderer.camera import Camera
+from meshcore.arrays import Bools, Floats, Floats32, Ints
+from renderer.camera import Camera, is_orthographic
 from renderer.queue.instances import Instances
-from renderer.queue.meshes import Layout, MeshList
+from renderer.queue.meshes import JOINED, Layout, MeshList
 from renderer.queue.placing import Placed
 from renderer.queue.states import DrawState
 from renderer.storage.slots import are_equal, run_edges
 
+_MIRRORED, _UNCLIPPED = 1, 2  # the low bits of a batch's key
+_CLEARANCE = 1.01  # the size at which a box is tested for that, to leave room for rounding
 _NUMBER_OFFSET = 1 << 23  # as in instances.glsl
 
 
@@ -30,6 +32,8 @@ class Order(Enum):
     BLENDED = auto()
     #: By state alone, ignoring all that only changes colour.
     DEPTH_ONLY = auto()
+    #: The same, and ignoring winding too, since both sides of a surface cast.
+    SHADOW = auto()
     #: As given, for reading vertices back.
     UNSORTED = auto()
 
@@ -40,6 +44,8 @@ class Batch(NamedTuple):
     state: DrawState
     layout: Layout
     is_mirrored: bool
+    #: Whether it joins single-sided meshes that no plane of the view cuts: see mesh.vert.
+    is_unclipped: bool
     #: Each call's mesh or `JOINED`, its first instance, and the one after its last.
     draws: list[tuple[int, int, int]]
 
@@ -75,17 +81,24 @@ def build_queue(
     placed = Placed(instances, camera, needs_centers=order is Order.BLENDED)
     records, rows = instances.records, placed.instances.rows
     meshes, mesh_ids = records.meshes, records.mesh[rows]
-    state_ids = (records.depth_state if order is Order.DEPTH_ONLY else records.state)[rows]
+    is_depth_only = order is Order.DEPTH_ONLY or order is Order.SHADOW
+    state_ids = (records.depth_state if is_depth_only else records.state)[rows]
 
     # One key per draw call, made of the batch's key and the mesh.
     batch_keys = state_ids.astype(np.int64)
     if len(meshes.layouts) > 1:
         batch_keys *= len(meshes.layouts)
         batch_keys += meshes.layout_ranks[meshes.layout[mesh_ids]]
-    batch_keys *= 2
-    if records.is_single_sided.is_used:
-        batch_keys += placed.are_mirrored() & records.is_single_sided[rows]
+    batch_keys *= 4
     drawn_as = meshes.drawn_as[mesh_ids]
+    if records.is_single_sided.is_used and order is not Order.SHADOW:
+        is_single_sided = records.is_single_sided[rows]
+        batch_keys += placed.are_mirrored() & is_single_sided
+        if (
+            order is not Order.BLENDED
+            and (is_joined := is_single_sided & (drawn_as == JOINED)).any()
+        ):
+            batch_keys += _UNCLIPPED * (is_joined & _are_unclipped(placed.instances, camera))
     draw_keys = batch_keys * (meshes.capacity + 1) + drawn_as
     is_one_draw = are_equal(draw_keys)
     sequence = _sequence(placed, None if is_one_draw else draw_keys, camera, order)
@@ -97,8 +110,9 @@ def build_queue(
     for first, stop in pairwise(run_edges(batch_keys[leads])):
         lead = leads.item(first)
         layout = meshes.layouts[meshes.layout.values.item(mesh_ids.item(lead))]
-        state, is_mirrored = records.states[state_ids.item(lead)], bool(batch_keys.item(lead) & 1)
-        batches.append(Batch(state, layout, is_mirrored, draws[first:stop]))
+        state, key = records.states[state_ids.item(lead)], batch_keys.item(lead)
+        flags = bool(key & _MIRRORED), bool(key & _UNCLIPPED)
+        batches.append(Batch(state, layout, *flags, draws[first:stop]))
 
     eye = camera.eye if eye is None else eye
     texels = _texels(placed, eye, with_ids).take(sequence, axis=0)
@@ -117,7 +131,7 @@ def _sequence(placed: Placed, draw_keys: Ints | None, camera: Camera, order: Ord
     count = len(placed.instances.slots)
     if order is Order.UNSORTED or count == 1:
         return np.arange(count)
-    if order is Order.DEPTH_ONLY:
+    if order is Order.DEPTH_ONLY or order is Order.SHADOW:
         return np.arange(count) if draw_keys is None else draw_keys.argsort(kind="stable")
     if placed.centers is not None:
         matrices = placed.transforms
@@ -130,6 +144,15 @@ def _sequence(placed: Placed, draw_keys: Ints | None, camera: Camera, order: Ord
     if draw_keys is None:
         return coarse.astype(np.uint16).argsort(kind="stable")
     return (draw_keys << 16 | coarse).argsort(kind="stable")
+
+
+def _are_unclipped(instances: Instances, camera: Camera) -> Bools | bool:
+    """Never in an orthographic view, where surfaces often tie in depth and must keep one order."""
+    if is_orthographic(camera):
+        return False
+    boxes = instances.frame.boxes(instances.slots)
+    boxes[3:] *= -_CLEARANCE  # which makes each plane test the corner farthest outside it
+    return camera.frustum.touches(boxes)
 
 
 def _depths(points: Floats, camera: Camera) -> Floats:

@@ -362,10 +362,11 @@ def test_a_bad_layer_is_refused_and_changes_nothing(character, arguments, messag
     assert [thing.world_bounds() for thing in crowd] == before
 
 
-def test_a_culled_neighbour_in_a_joined_draw_does_not_change_a_sliver(gl):
+@pytest.mark.parametrize("distance", [2.5, 9], ids=["cut by the view", "wholly in view"])
+def test_a_culled_neighbour_in_a_joined_draw_does_not_change_a_sliver(gl, distance):
     """See the top of mesh.vert."""
     rng, material = np.random.default_rng(0), Material(unlit=True, double_sided=False)
-    camera = Camera.perspective((0, 0, 5), (0, 0, 0))
+    camera = Camera.perspective((0, 0, distance), (0, 0, 0))
     for _ in range(30):
         along = rng.normal(0, 0.4, (300, 1, 3)) * np.array((0, 1, 0.5))[:, None]
         corners = rng.uniform(-1, 1, (300, 1, 3)) + along + rng.normal(0, 4e-4, (300, 3, 3))
