@@ -9,6 +9,7 @@ from meshcore.geometry import boxes
 from meshcore.parts.part import Part, Skin
 from meshcore.proof import culling_boxes, motion, proven
 from meshcore.proof.culling_boxes import clip_culling_boxes
+from tests.support import slow_posing
 from tests.support.rigs import CUBE, clip, primitive, random_model, skin, track, turn
 
 FAR = 100_000.3
@@ -156,9 +157,17 @@ def test_a_proven_box_holds_its_vertices_once_they_are_float32(monkeypatch):
 def test_a_proven_box_holds_vertices_that_were_posed_in_another_order(monkeypatch):
     """With no room for float32, only the pad for float64 is left between the two."""
 
+    def slowly_posed_box(model):
+        parts = [slow_posing.posed_vertices(model, part) for part in model.parts]
+        return Bounds.from_vertices(np.concatenate(parts))
+
     def overshoot():
         models = [random_model(seed) for seed in range(10)]
-        return max(model.clip_bounds(None).overshoot(model.rest_bounds) for model in models)
+        return max(
+            model.clip_bounds(None).overshoot(box)
+            for model in models
+            for box in (model.rest_bounds, slowly_posed_box(model))
+        )
 
     monkeypatch.setattr(proven, "FLOAT32_SHARE_OF_TOLERANCE", 0.0)
     assert overshoot() == 0
