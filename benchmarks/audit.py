@@ -33,6 +33,8 @@ _CORPUS_PROGRAM = """
 import sys, time
 from meshcore.audit import audit_file
 from meshcore.audit.engines import ENGINES
+
+TOPIC = "The audit"
 start = time.process_time()
 assert not any(audit_file(path, engines=list(ENGINES)).error for path in sys.argv[1:])
 print(time.process_time() - start)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from benchmarks.results import Row, Unavailable
 
+TOPIC = "Plug-ins"
+
 _REPOSITORY = Path(__file__).parents[1]
 _MODELS = {"Godette.vrm": "an avatar with blend shapes", "Knight.glb": "a game character"}
 

@@ -10,6 +10,8 @@ from benchmarks.peers.process import Peer, versions
 from benchmarks.results import Row
 from benchmarks.timing import interleaved
 
+TOPIC = "Plug-ins"
+
 _CHARACTER_COUNT = 100
 
 
