@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry import boxes
-from meshcore.geometry.rays import Points, RaySpace, Slabs, TriangleHit
+from meshcore.geometry.rays import Points, RaySpace, Slabs, TriangleHit, with_ones
 
 _LEAF_SIZE = 16  # triangles
 _BRANCHES = 64
@@ -38,14 +38,14 @@ class TriangleBvh:
         self._leaves = order.reshape(-1, _LEAF_SIZE)
 
         low, high = _leaf_corners(axes, self._triangles, order)
-        self._levels: list[Floats] = []  # from the top down, each (6, parents, _BRANCHES)
+        self._levels: list[Floats] = []  # from the top down, each (7, parents, _BRANCHES)
         while low.shape[1] > _TOP_SIZE:
             spare = (0, 0), (0, -low.shape[1] % _BRANCHES)
             rows = np.pad(boxes.from_corners(low, high), spare, constant_values=np.nan)
-            self._levels.insert(0, rows.reshape(6, -1, _BRANCHES))
+            self._levels.insert(0, with_ones(rows).reshape(7, -1, _BRANCHES))
             starts = np.arange(0, low.shape[1], _BRANCHES)
             low, high = np.minimum.reduceat(low, starts, 1), np.maximum.reduceat(high, starts, 1)
-        self._top = boxes.from_corners(low, high)
+        self._top = with_ones(boxes.from_corners(low, high))
         self._reach = 6 * float(np.abs((low, high)).max())
 
     def nearest_hit(
@@ -77,17 +77,17 @@ class TriangleBvh:
         self, origin: Floats, direction: Floats, max_distance: float
     ) -> tuple[Ints, Floats]:
         """The leaves whose boxes the ray enters, and where."""
-        slabs = Slabs(origin, direction, self._reach)
-        enter, leave = slabs.spans(self._top)
-        (nodes,) = (kept,) = (enter <= np.minimum(leave, max_distance)).nonzero()
+        slabs = Slabs(origin, direction, max_distance, self._reach)
+        is_entered, entries = slabs.test(self._top)
+        (nodes,) = (kept,) = is_entered.nonzero()
         for level in self._levels:
             if len(nodes) == 0:
                 break
-            enter, leave = slabs.spans(level.take(nodes, axis=1).reshape(6, -1))
-            (kept,) = (enter <= np.minimum(leave, max_distance)).nonzero()
+            is_entered, entries = slabs.test(level.take(nodes, axis=1).reshape(7, -1))
+            (kept,) = is_entered.nonzero()
             parents, children = np.divmod(kept, _BRANCHES)
             nodes = nodes.take(parents) * _BRANCHES + children
-        return nodes, enter.take(kept)
+        return nodes, entries.take(kept)
 
 
 def _morton_order(axes: Points, triangles: Ints) -> Ints:

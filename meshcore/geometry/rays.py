@@ -5,6 +5,7 @@ world-space ray with a unit direction into an object's space, and they stay metr
 """
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ Points = Floats | Floats32
 # A part of a direction below this share of the whole is taken to be this, so as not to divide by 0.
 _LEAST_SLOPE = 1e-100
 _ENDLESS = 1e100  # stands in for an infinite half size, which a matrix product would turn to NaN
+_FEW_BOXES = 4  # up to this many, plain floats are quicker than NumPy's calls
 _BLOCK = 16384  # rows at a time, so that the temporaries stay in cache
 # The first three are the corners that follow corners 0, 1 and 2, and the last three those after.
 _NEXT_AND_LAST = np.array([1, 2, 0, 1])
@@ -38,12 +40,14 @@ class TriangleHit(NamedTuple):
 def checked_ray(origin: ArrayLike, direction: ArrayLike) -> tuple[Floats, Floats]:
     """A user's ray as float64 copies, with the direction of unit length."""
     start, along = finite_array(origin, "origin", (3,)), finite_array(direction, "direction", (3,))
-    if np.abs(start).max() > LARGEST:
+    if max(map(abs, start.tolist())) > LARGEST:
         raise ValueError(f"origin must be below {LARGEST:g}, but is {start.tolist()}")
-    if (largest := np.abs(along).max()) == 0:
+    x, y, z = along.tolist()
+    if (largest := max(abs(x), abs(y), abs(z))) == 0:
         raise ValueError("direction must not be (0, 0, 0)")
-    along /= largest  # so that the length can neither overflow nor underflow
-    return start, along / math.hypot(*along)
+    x, y, z = x / largest, y / largest, z / largest  # so that the length stays within range
+    length = math.hypot(x, y, z)
+    return start, np.array((x / length, y / length, z / length))
 
 
 def box_entries(boxes: Floats, origin: Floats, direction: Floats) -> Floats:
@@ -52,10 +56,43 @@ def box_entries(boxes: Floats, origin: Floats, direction: Floats) -> Floats:
     It is 0 for a box around the origin, and infinite for one that is missed or empty. The boxes are
     padded for rounding, so no point in a box is hit before this distance.
     """
-    padded = np.minimum(boxes[:6], _ENDLESS)
-    padded[3:] += RAY_ROUNDING * np.add.reduce(np.abs(padded))
-    enter, leave = Slabs(origin, direction, 0.0).spans(padded)
-    return np.where(enter <= leave, enter, np.inf)
+    if boxes.shape[1] <= _FEW_BOXES:
+        start, inverse = origin.tolist(), _reciprocals(direction)
+        return np.array([_box_entry(box, start, inverse) for box in boxes[:6].T.tolist()])
+    padded = with_ones(np.minimum(boxes[:6], _ENDLESS))
+    padded[3:6] += RAY_ROUNDING * np.add.reduce(np.abs(padded[:6]))
+    is_entered, entries = Slabs(origin, direction).test(padded)
+    return np.where(is_entered, entries, np.inf)
+
+
+def with_ones(boxes: Floats | Floats32) -> Floats:
+    """(7, N): box rows over a row of ones, as `Slabs` takes them."""
+    rows = np.empty((7, boxes.shape[1]))
+    rows[:6], rows[6] = boxes[:6], 1.0
+    return rows
+
+
+def _box_entry(box: list[float], start: list[float], inverse: list[float]) -> float:
+    """`box_entries` for one box, in plain floats."""
+    reach = sum(map(abs, box))
+    if not reach < _ENDLESS:
+        if math.isnan(reach):
+            return math.inf
+        box = [min(number, _ENDLESS) for number in box]
+        reach = sum(map(abs, box))
+    pad = RAY_ROUNDING * (reach + sum(map(abs, start)))
+    enter, leave = 0.0, math.inf
+    for axis in range(3):
+        middle = (box[axis] - start[axis]) * inverse[axis]
+        half = (box[axis + 3] + pad) * abs(inverse[axis])
+        enter, leave = max(enter, middle - half), min(leave, middle + half)
+    return enter if enter <= leave else math.inf
+
+
+def _reciprocals(direction: Floats) -> list[float]:
+    along = direction.tolist()
+    least = _LEAST_SLOPE * max(map(abs, along))
+    return [1 / (part if abs(part) > least else least) for part in along]
 
 
 class Slabs:
@@ -65,26 +102,32 @@ class Slabs:
     finds them for any number of boxes.
     """
 
-    def __init__(self, origin: Floats, direction: Floats, reach: float) -> None:
+    def __init__(
+        self, origin: Floats, direction: Floats, max_distance: float = math.inf, reach: float = 0.0
+    ) -> None:
         """Boxes are padded as if their rows' absolute values summed to `reach`."""
-        start, along = origin.tolist(), direction.tolist()
-        least = _LEAST_SLOPE * max(map(abs, along))
-        pad = RAY_ROUNDING * (reach + sum(map(abs, start)))
-        # Rows 0 to 2 give the distances to the near faces, and 3 to 5 minus those to the far ones.
-        rows = [[0.0] * 7 for _ in range(6)]
-        for axis, part in enumerate(along):
-            inverse = 1 / (part if abs(part) > least else least)
-            for row, sign in (rows[axis], inverse), (rows[axis + 3], -inverse):
-                row[axis], row[axis + 3] = sign, -abs(sign)
-                row[6] = -sign * start[axis] - abs(sign) * pad
-        matrix = np.array(rows)
-        self._weights, self._offsets = matrix[:, :6], matrix[:, 6:]
+        (ox, oy, oz), (x, y, z) = origin.tolist(), _reciprocals(direction)
+        ax, ay, az = abs(x), abs(y), abs(z)
+        pad = RAY_ROUNDING * (reach + abs(ox) + abs(oy) + abs(oz))
+        rows = (
+            # The distances to the three near faces, and to the ray's start.
+            *(x, 0.0, 0.0, -ax, 0.0, 0.0, -x * ox - ax * pad),
+            *(0.0, y, 0.0, 0.0, -ay, 0.0, -y * oy - ay * pad),
+            *(0.0, 0.0, z, 0.0, 0.0, -az, -z * oz - az * pad),
+            *(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+            # Minus those to the far faces, and to the ray's end.
+            *(-x, 0.0, 0.0, -ax, 0.0, 0.0, x * ox - ax * pad),
+            *(0.0, -y, 0.0, 0.0, -ay, 0.0, y * oy - ay * pad),
+            *(0.0, 0.0, -z, 0.0, 0.0, -az, z * oz - az * pad),
+            *(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, -min(max_distance, sys.float_info.max)),
+        )
+        self._weights = np.fromiter(rows, np.float64, len(rows)).reshape(8, 7)
 
-    def spans(self, boxes: Floats) -> tuple[Floats, Floats]:
-        """Where the ray enters and leaves (6, N) box rows. It meets those where enter <= leave."""
-        faces = self._weights @ boxes
-        faces += self._offsets
-        return np.maximum.reduce(faces[:3], initial=0.0), -np.maximum.reduce(faces[3:])
+    def test(self, boxes: Floats) -> tuple[NDArray[np.bool_], Floats]:
+        """Whether the ray enters each of (7, N) boxes from `with_ones`, and at what distance."""
+        limits = np.maximum.reduce(self._weights.dot(boxes).reshape(2, 4, -1), axis=1)
+        enter = limits[0]
+        return enter <= -limits[1], enter
 
 
 def nearest_hit(

@@ -134,16 +134,14 @@ class Scene:
         Displaced objects and billboards have their shape only in a picture: see `Renderer.pick`.
         """
         start, along = checked_ray(origin, direction)
-        limit = np.inf if max_distance is None else as_numbers(max_distance, "max_distance")
-        if np.ndim(limit) or not limit >= 0:
-            raise ValueError(f"max_distance must be 0 or more metres, not {max_distance!r}")
+        limit = np.inf if max_distance is None else _ray_length(max_distance)
         ignored = []
         for handle in [ignore] if isinstance(ignore, Handle) else ignore:
             if not isinstance(handle, Handle) or handle._state is not self._state:
                 raise ValueError(f"cannot ignore {handle!r}: it is not in this scene")
             ignored.append(handle._slot)
         prepare(self._state.world)
-        found = self._ray_caster.cast(Ray(start, along), float(limit), ignored)
+        found = self._ray_caster.cast(Ray(start, along), limit, ignored)
         return found and hit_from(self._state, found)
 
     @cached_property
@@ -154,6 +152,13 @@ class Scene:
         styles = self._state.table.styles
         appearance = Appearance(optional(material, Material, "material"))
         return styles.style(styles.assets.asset(drawable), appearance, LIVE)
+
+
+def _ray_length(max_distance: float) -> float:
+    length = as_numbers(max_distance, "max_distance")
+    if length.ndim or not length >= 0:
+        raise ValueError(f"max_distance must be 0 or more metres, not {max_distance!r}")
+    return float(length)
 
 
 def _distances(minimum: float, maximum: float | None) -> tuple[float, float]:

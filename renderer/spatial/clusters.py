@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from meshcore import Frustum
 from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
-from meshcore.geometry.rays import Slabs
+from meshcore.geometry.rays import Slabs, with_ones
 from meshcore.geometry.rounding import PLANE_SLACK, PLANE_TEST_ROUNDING
 from renderer.spatial.hilbert import hilbert_order
 from renderer.spatial.planes import least_depths, survivors
@@ -82,11 +82,11 @@ class Clusters:
 
     def near_ray(self, origin: Floats, direction: Floats, max_distance: float) -> Ints:
         """The members of every smallest cluster that a ray enters within `max_distance`."""
-        slabs = Slabs(origin - self._origin[:3], direction, 0.0)
+        slabs = Slabs(origin - self._origin[:3], direction, max_distance)
 
         def entered(clusters: Floats32) -> Ints:
-            enter, leave = slabs.spans(clusters[:6].astype(np.float64))
-            return (enter <= np.minimum(leave, max_distance)).nonzero()[0]
+            is_entered, _ = slabs.test(with_ones(clusters))
+            return is_entered.nonzero()[0]
 
         top, middle = self._levels
         parents = entered(top)

@@ -5,6 +5,8 @@ in a flat pass, which is cheaper than refitting clusters around them. Both give 
 objects pass between the two by themselves.
 """
 
+import sys
+
 import numpy as np
 
 from meshcore import Frustum
@@ -114,7 +116,7 @@ class BoxIndex:
         for first in range(0, len(slots), _RAY_BLOCK):
             block = slice(first, first + _RAY_BLOCK)
             entries[block] = box_entries(boxes[:, block], origin, direction)
-        entered = ((entries < np.inf) & (entries <= max_distance)).nonzero()[0]
+        entered = (entries <= min(max_distance, sys.float_info.max)).nonzero()[0]
         return slots[entered], entries[entered]
 
     def _list(self, state: int) -> Ints:

@@ -122,6 +122,12 @@ def test_no_ray_slips_through_a_shared_edge_or_corner(roughness):
     assert leaks, "these rays should be hard enough to defeat the textbook test"
 
 
+@pytest.fixture(params=[0, 1000], ids=["in arrays", "in plain floats"])
+def each_box_test(request, monkeypatch):
+    monkeypatch.setattr("meshcore.geometry.rays._FEW_BOXES", request.param)
+
+
+@pytest.mark.usefixtures("each_box_test")
 @pytest.mark.parametrize("seed", range(20))
 def test_box_entries_equal_the_axis_by_axis_test(seed):
     rng = np.random.default_rng(seed)
@@ -135,12 +141,14 @@ def test_box_entries_equal_the_axis_by_axis_test(seed):
     assert (entries <= expected).all()
 
 
+@pytest.mark.usefixtures("each_box_test")
 def test_a_ray_along_a_face_enters_and_an_empty_box_is_missed():
     rows = np.array([(1, -5, 0, 1, 1, 0), [np.nan] * 6, (9, 9, 9, *[np.inf] * 3)]).T
     assert_allclose(box_entries(rows, np.zeros(3), DOWN), [4, np.inf, 0])
     assert box_entries(rows[:, :0], np.zeros(3), DOWN).shape == (0,)
 
 
+@pytest.mark.usefixtures("each_box_test")
 @pytest.mark.parametrize("is_padded", [True, False])
 def test_the_pad_keeps_a_box_that_a_ray_exactly_touches(is_padded, monkeypatch):
     if not is_padded:
