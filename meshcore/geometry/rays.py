@@ -74,12 +74,9 @@ def with_ones(boxes: Floats | Floats32) -> Floats:
 
 def _box_entry(box: list[float], start: list[float], inverse: list[float]) -> float:
     """`box_entries` for one box, in plain floats."""
-    reach = sum(map(abs, box))
-    if not reach < _ENDLESS:
-        if math.isnan(reach):
-            return math.inf
-        box = [min(number, _ENDLESS) for number in box]
-        reach = sum(map(abs, box))
+    box = [_ENDLESS if number > _ENDLESS else number for number in box]
+    if math.isnan(reach := sum(map(abs, box))):
+        return math.inf
     pad = RAY_ROUNDING * (reach + sum(map(abs, start)))
     enter, leave = 0.0, math.inf
     for axis in range(3):

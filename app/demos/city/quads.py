@@ -12,7 +12,7 @@ from meshcore.arrays import Floats, Floats32, Ints
 
 Levels = Collection[int]
 NEAR, MIDDLE, FAR = (0,), (1,), (2,)
-NOT_FAR, NOT_NEAR, EVERY_LEVEL = (0, 1), (1, 2), (0, 1, 2)
+NOT_FAR, EVERY_LEVEL = (0, 1), (0, 1, 2)
 
 _DARK_GLASS, _SKY_IN_GLASS = linear(0x23324A, 0x6C93B8)
 
