@@ -6,7 +6,7 @@ column of NaN, which fails every comparison and so is never visible.
 
 import numpy as np
 
-from meshcore.arrays import Floats
+from meshcore.arrays import Floats, Floats32
 from meshcore.geometry.bounds import Bounds
 from meshcore.geometry.rounding import CPU_ROUNDING
 
@@ -62,7 +62,7 @@ def transformed(boxes: Floats, matrices: Floats, out: Floats | None = None) -> F
     return result
 
 
-def distance_range(boxes: Floats, point: Floats) -> tuple[Floats, Floats]:
+def distance_range(boxes: Floats | Floats32, point: Floats | Floats32) -> tuple[Floats, Floats]:
     """From `point` to the nearest and to the farthest point of each of (6, N) boxes."""
     offset = np.abs(boxes[:3] - point[:, None])
     near, far = np.maximum(offset - boxes[3:6], 0.0), offset + boxes[3:6]

@@ -72,11 +72,10 @@ RAY_ROUNDING = 1e-14
 #: 2 roundoffs to store the box and the plane and 7 for the dot product is 9 u32, here doubled.
 PLANE_TEST_ROUNDING = 1.2e-6
 
-#: How much sooner than its switch a remembered level of detail is measured again, as a share of the
-#: lengths involved. A zoom within 1e-12 counts as the same, and each step of the eye adds 1 u64 to
-#: its journey. A clearance found in float32 is off by up to 9 u32 of itself. Storing an expiry
-#: costs nothing: rounding it and a length keeps them in order.
-LEVEL_EXPIRY_ROUNDING = 1e-6
+#: How far two float64 measurements from a box to a switch can differ, as a share of the lengths
+#: involved. In each, the offset from the eye costs 3 roundoffs, a length 3, and the distance at
+#: which a screen size is reached 6. That is 24 u64 in all, here doubled.
+WATCHED_LEVEL_ROUNDING = 6e-15
 
 #: What float32 can misjudge the distance from a box to a switch by, as a share of the reach of box
 #: and eye from their origin. Storing and subtracting them costs 4 roundoffs, a length 3, and the

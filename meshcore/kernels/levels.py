@@ -28,13 +28,19 @@ class LevelRules(NamedTuple):
 
     #: (kinds, choices, most): ascending distances, or the reciprocals of screen sizes, as they lie
     #: for an object whose last choice that was. A missing one is infinite.
-    switches: Floats
+    switches: Reals
     #: No kind has more switches.
     switch_count: int
     #: None if every kind goes by distance.
     is_by_size: Bools | None
     #: The reciprocals of the smallest screen sizes, or None if no kind has one.
-    vanishing: Floats | None
+    vanishing: Reals | None
+
+    def in_float32(self) -> "LevelRules":
+        with np.errstate(over="ignore"):
+            switches = self.switches[:, :, : self.switch_count].astype(np.float32, order="C")
+            vanishing = None if self.vanishing is None else self.vanishing.astype(np.float32)
+        return self._replace(switches=switches, vanishing=vanishing)
 
 
 class Lens(NamedTuple):
@@ -50,6 +56,23 @@ class Chosen(NamedTuple):
     clearances: Reals
 
 
+class Watched(NamedTuple):
+    """Single switches of single objects. Lengths are squared, which saves taking roots."""
+
+    #: (6, N): what each is measured to. For a screen size, that is a box of no size.
+    boxes: Floats
+    #: The middle of the band in which hysteresis holds a level, and half of its width.
+    middles: Floats
+    half_bands: Floats
+    #: 1 if the object is beyond the switch, and otherwise -1.
+    sides: Floats
+    slots: Ints
+    #: What crossing it adds to the object's choice, modulo 256.
+    steps: Levels
+    #: A switch that is nearer than this is too close to call.
+    tolerance: float
+
+
 def choose_levels(
     boxes: Reals,
     eye: Floats,
@@ -57,14 +80,21 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None = None,
-    farthest: float = np.inf,
-    pad: float = 0.0,
 ) -> Chosen:
     """For (6, N) C-contiguous `boxes`, which are overwritten. One kind may stand for them all.
 
-    A clearance is at most `farthest`. It then loses `pad` times the box's largest offset from the
-    eye, or the standoff if that is larger, but not below 0. In float64, both forms and any number
-    of boxes agree to the last bit.
+    The rules must have the boxes' precision. In float64, both forms and any number of boxes agree
+    to the last bit.
     """
     form = kernels("levels")
-    return Chosen(*form.choose_levels(boxes, eye, lens, rules, kinds, last, farthest, pad))
+    return Chosen(*form.choose_levels(boxes, eye, lens, rules, kinds, last))
+
+
+def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
+    """Of the first `count` switches, apply those that are now crossed to `choices`, by slot.
+
+    Their sides and steps are reversed. But if any is too close to call, nothing changes, and the
+    result is the numbers of all that may be crossed. Otherwise it is empty.
+    """
+    undecided: Ints = kernels("levels").follow_switches(watched, count, eye, choices)
+    return undecided

@@ -12,8 +12,8 @@ from renderer.culling.level_memory import LevelMemory
 from renderer.culling.levels import LevelTest
 from renderer.culling.verdicts import CullTest
 from renderer.culling.view import View
-from renderer.culling.viewpoint import Viewpoint
 from renderer.frame.frame import Frame
+from renderer.levels.viewpoint import Viewpoint
 from renderer.storage.slots import NO_SLOTS
 
 

@@ -43,9 +43,6 @@ def _refresh(world: World) -> None:
     world.index.moved(run)
     if has_settings:
         _file_in_index(world, as_run(reset))
-    world.level_expiry.reset(run)
-    if journey := world.journey:
-        journey.shortlist = journey.shortlist.with_edits(slots, world.capacity)
     world.refreshed[run] = table.tick()
     table.mark_clean(run)
 

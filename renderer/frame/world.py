@@ -6,8 +6,8 @@ import numpy as np
 
 from meshcore.arrays import Floats, Ints
 from renderer.frame.history import History, Rows
-from renderer.frame.journey import Journey
 from renderer.frame.poses import PoseBuffer
+from renderer.levels.tracker import Tracker
 from renderer.scene.table import Table
 from renderer.scene.table_columns import NO_SLOT
 from renderer.spatial.index import BoxIndex
@@ -40,8 +40,7 @@ class World(ColumnSet):
         self.refreshed = Column(np.int64)
         #: What `culling.level_memory` keeps.
         self.level_choice = Column(np.uint8)
-        self.level_expiry = Column(np.float32)
-        self.journey: Journey | None = None
+        self.level_tracker: Tracker | None = None
 
         # Settings as they stand in this frame, leaders and overrides taken into account.
         self.hiding = Column(np.uint8, Hiding.SHOWN)

@@ -13,7 +13,7 @@ from meshcore import Frustum
 from meshcore.arrays import Bools, Floats, Ints
 from meshcore.geometry.rays import box_entries
 from meshcore.kernels.boxes import cull_boxes
-from renderer.spatial.clusters import Clusters, RoughBoxes
+from renderer.spatial.clusters import Clusters
 from renderer.storage.slots import NO_SLOTS, as_array, as_run
 
 _ABSENT, _LOOSE, _CLUSTERED, _UNINDEXED = range(4)
@@ -55,12 +55,14 @@ class BoxIndex:
         """(6, N): a copy of these slots' box rows."""
         return self.rows[:6].take(slots, axis=1)
 
-    def rough_boxes(self, slots: Ints, point: Floats) -> RoughBoxes | None:
-        """Quicker than `boxes` if most objects, and most of these, are clustered. Else None."""
-        loose_count = len(self._list(_LOOSE))
-        if self._clusters is None or self._clustered_count < loose_count:
-            return None
-        return self._clusters.rough_boxes(slots, point)
+    def tree(self) -> Clusters | None:
+        """It has every slot that is present and not `unclustered`."""
+        return None if self._is_changing else self._clusters
+
+    def unclustered(self) -> Ints:
+        """Ascending."""
+        loose, unindexed = self._list(_LOOSE), self._list(_UNINDEXED)
+        return np.sort(np.append(loose, unindexed)) if len(unindexed) else loose
 
     def moved(self, slots: slice | Ints) -> None:
         if len(self._states) < _FEWEST_WORTH_CLUSTERING:

@@ -43,9 +43,15 @@ class Column:
                     return
             elif self.default.item() == values:
                 return
+            self.writable()
+        self.values[rows] = values
+
+    def writable(self) -> NDArray[Any]:
+        """`values`, to write into until the table next grows."""
+        if not self.is_used:
             self.values = np.array(self.values, order="C")
             self.is_used = True
-        self.values[rows] = values
+        return self.values
 
     def reset(self, rows: Selection) -> None:
         if self.is_used:

@@ -1,6 +1,5 @@
 """Ctrl-C at the entry of any function leaves a scene as it was before the call, or as after."""
 
-import sys
 from itertools import count
 from types import SimpleNamespace
 
@@ -12,6 +11,7 @@ from meshcore import DynamicMesh, Material, compose
 from renderer import Fixed, Leader, Lod, Scene, Sun, WholeClip
 from tests.support import rigs
 from tests.support.gl import headless, view_x
+from tests.support.interrupts import is_interrupted
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
 # One that lands in a weak reference's callback is reported and dropped by Python itself.
@@ -53,23 +53,6 @@ def observe(it):
             assert not why.sticks_out or not why.source.is_safe
             facts.append((thing.transform.tolist(), why.verdict, why.bounds, thing.material))
     return [*facts, visibility.visible_count, it.earlier.visible_count]
-
-
-def is_interrupted(action, at):
-    entries = count(1)
-
-    def trace(frame, event, _):
-        if frame.f_globals["__name__"].startswith(("renderer", "meshcore")) and next(entries) == at:
-            raise KeyboardInterrupt
-
-    sys.settrace(trace)
-    try:
-        action()
-    except KeyboardInterrupt:
-        pass
-    finally:
-        sys.settrace(None)
-    return next(entries) > at
 
 
 def edit_everything(it):

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from meshcore import compose
+from meshcore.kernels.levels import choose_levels
 from renderer import Camera, Lod, Scene
-from renderer.culling.level_memory import LevelMemory
-from tests.support.pads import assert_needs_pad
+from renderer.culling import level_memory
+from renderer.levels import members
+from renderer.spatial import index
 from tests.support.plain_levels import PlainLevels, drawn_levels
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
 
@@ -28,20 +30,24 @@ def random_places(rng, count):
 @pytest.fixture
 def measured(monkeypatch):
     """How many objects each measurement took in."""
-    counts, measure = [], LevelMemory._measure
+    counts = []
 
-    def counting(memory, slots):
-        chosen = measure(memory, slots)
-        counts.append(len(chosen.choices))
-        return chosen
+    def counting(boxes, *rest):
+        counts.append(boxes.shape[1])
+        return choose_levels(boxes, *rest)
 
-    monkeypatch.setattr(LevelMemory, "_measure", counting)
+    monkeypatch.setattr(level_memory, "choose_levels", counting)
+    monkeypatch.setattr(members, "choose_levels", counting)
     return counts
 
 
+@pytest.mark.parametrize("has_tree", [False, True])
 @pytest.mark.parametrize("has_hysteresis", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_through_walks_cuts_zooms_and_edits(seed, has_hysteresis, measured):
+def test_through_walks_cuts_zooms_and_edits(seed, has_hysteresis, has_tree, measured, monkeypatch):
+    if has_tree:
+        monkeypatch.setattr(index, "_FEWEST_WORTH_CLUSTERING", 16)
+        monkeypatch.setattr(index, "_BUILD_COST", 2)
     rng, scene, mesh = np.random.default_rng(seed), Scene(), cube_mesh()
     lods = [random_lod(rng, mesh, has_hysteresis) for _ in range(6)]
     things = {
@@ -90,7 +96,8 @@ def test_through_walks_cuts_zooms_and_edits(seed, has_hysteresis, measured):
         }
         assert found == in_view, frame
         seen_count += len(things if has_hysteresis else visibility._culled.tests[0]._kept)
-    assert sum(measured) < 0.9 * seen_count, "nothing was remembered, so nothing was tested"
+    if has_tree:
+        assert sum(measured) < 0.9 * seen_count, "nothing was remembered, so nothing was tested"
 
 
 @pytest.mark.parametrize("speed", [0.03, -0.03])
@@ -135,23 +142,40 @@ def test_a_switch_so_near_that_the_rounding_of_a_lens_crosses_it():
     camera, scene = Camera.perspective((0, 0, 30), (0, 0, 0)), Scene()
     probe = scene.add(Lod([cube_mesh()] * 2, screen_sizes=[1]))
     size = scene.cull(camera).explain(probe).level.measured
-    wider = Camera(camera.view, camera.projection * (1, 1 - 5e-13, 1, 1))
-
-    def holds():
-        scene = Scene()
-        thing = scene.add(Lod([cube_mesh()] * 2, screen_sizes=[size * (1 - 1e-13)]))
-        assert [scene.cull(camera).level(thing) for _ in range(40)] == [0] * 40
-        return drawn_levels(scene.cull(wider)) == {thing._slot: 1}
-
-    assert_needs_pad("LEVEL_EXPIRY_ROUNDING", holds)
+    lod = Lod([cube_mesh()] * 2, screen_sizes=[size * (1 - 1e-13)])
+    found = set()
+    for widening in 0, 5e-13, 1e-11, 1e-9:
+        wider = Camera(camera.view, camera.projection * (1, 1 - widening, 1, 1))
+        scene, fresh = Scene(), Scene()
+        for each in scene, fresh:
+            each.add_many(lod, [compose()] * 3000)
+        for _ in range(3):
+            assert set(drawn_levels(scene.cull(camera)).values()) == {0}
+        levels = drawn_levels(scene.cull(wider))
+        assert levels == drawn_levels(fresh.cull(wider))
+        found |= set(levels.values())
+    assert found == {0, 1}
 
 
 def test_a_zoom_does_not_expire_levels_that_go_by_distance(measured):
     scene = Scene()
-    scene.add_many(Lod([cube_mesh()] * 2, [20]), random_places(np.random.default_rng(0), 500))
-    for fov in range(90, 30, -5):
+    scene.add_many(Lod([cube_mesh()] * 2, [20]), random_places(np.random.default_rng(0), 5000))
+    for number, fov in enumerate(range(90, 30, -5)):
         assert scene.cull(Camera.perspective((0, 0, 0), (0, 0, -1), fov)).visible_count
-    assert len(measured) == 2  # the first cull, and the one that starts to remember
+        if number == 1:  # the first cull, and the one that starts to remember
+            measured.clear()
+    assert not measured
+
+
+def test_a_camera_that_turns_and_trembles_keeps_levels_that_go_by_screen_size(measured):
+    rng, scene = np.random.default_rng(0), Scene()
+    scene.add_many(Lod([cube_mesh()] * 2, screen_sizes=[0.1]), random_places(rng, 5000))
+    for frame in range(200):
+        eye = (3.1, 1.7, -2.3) + rng.normal(size=3) * 1e-5
+        scene.cull(Camera.perspective(eye, eye + rng.normal(size=3), 70))
+        if frame == 1:
+            measured.clear()
+    assert not measured
 
 
 def test_an_object_as_far_away_as_one_can_be():

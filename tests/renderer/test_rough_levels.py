@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from meshcore import compose
+from meshcore.kernels.levels import choose_levels
 from renderer import Camera, Lod, Scene
-from renderer.culling.level_memory import LevelMemory
+from renderer.levels import members
 from tests.support.pads import assert_needs_pad
 from tests.support.plain_levels import PlainLevels, drawn_levels
 from tests.support.rigs import cube_mesh
@@ -18,14 +19,14 @@ COUNT = 3000
 @pytest.fixture
 def rough_counts(monkeypatch):
     """How many objects each rough measurement took in."""
-    counts, roughly = [], LevelMemory._roughly
+    counts = []
 
-    def counting(memory, slots, last):
-        if chosen := roughly(memory, slots, last):
-            counts.append(len(slots))
-        return chosen
+    def counting(boxes, *rest):
+        if boxes.dtype == np.float32:
+            counts.append(boxes.shape[1])
+        return choose_levels(boxes, *rest)
 
-    monkeypatch.setattr(LevelMemory, "_roughly", counting)
+    monkeypatch.setattr(members, "choose_levels", counting)
     return counts
 
 
@@ -60,8 +61,9 @@ def test_far_from_the_origin_while_objects_leave_the_tree_and_new_ones_come(
     assert rough_counts, "nothing was measured roughly, so nothing was tested"
 
 
+@pytest.mark.parametrize("is_surveyed", [False, True])
 @pytest.mark.parametrize("option", ["distances", "screen_sizes", "min_screen_size"])
-def test_a_crowd_that_stands_within_rounding_of_a_switch(option, rough_counts):
+def test_a_crowd_that_stands_within_rounding_of_a_switch(option, is_surveyed, rough_counts):
     rng, mesh = np.random.default_rng(0), cube_mesh()
     ways = rng.uniform((-0.4, -0.4, -1), (0.4, 0.4, -1), (COUNT, 3))
     ways *= 500 / np.linalg.norm(ways, axis=1, keepdims=True)
@@ -78,12 +80,15 @@ def test_a_crowd_that_stands_within_rounding_of_a_switch(option, rough_counts):
     def holds():
         scene = Scene()
         crowd = scene.add_many(lod, compose(ways * (1 + 1e-8 * sides), scale=1e-7))
+        if is_surveyed:  # which the second cull from one place does
+            scene.cull(camera)
         levels = drawn_levels(scene.cull(camera))
         is_beyond = [levels.get(slot, 1) == 1 for slot in crowd._member_slots.tolist()]
         return is_beyond == (sides[:, 0] > 0).tolist()
 
     assert_needs_pad("ROUGH_LEVEL_ROUNDING", holds)
-    assert rough_counts == [COUNT, COUNT]
+    assert len(rough_counts) == 2 + 2 * is_surveyed
+    assert min(rough_counts) == COUNT
 
 
 def test_an_object_added_to_a_full_table_is_not_taken_for_the_last_one(rough_counts):
@@ -104,7 +109,8 @@ def test_an_eye_too_near_or_too_far_for_float32_to_square(away):
     scene.add_many(Lod([cube_mesh()] * 3, [away / 2, 2 * away]), [compose(scale=scale)] * COUNT)
     ordinary = Camera.perspective((0, 0, 1), (0, 0, 0))
     camera = Camera(np.diag([1 / away] * 3 + [1]) @ ordinary.view, ordinary.projection)
-    assert list(drawn_levels(scene.cull(camera)).values()) == [1] * COUNT
+    for _ in range(3):
+        assert list(drawn_levels(scene.cull(camera)).values()) == [1] * COUNT
 
 
 def test_objects_that_have_left_the_tree_are_not_measured_roughly_first(rough_counts):
@@ -114,5 +120,7 @@ def test_objects_that_have_left_the_tree_are_not_measured_roughly_first(rough_co
     movers, camera = scene.add_many(lod, ahead), Camera.perspective((0, 0, 0), (0, 0, -1), 90)
     before = drawn_levels(scene.cull(camera))
     movers.set_transforms(ahead)
-    assert drawn_levels(scene.cull(camera)) == before
+    for eye in (0, 0, 40), (0, 0, 0):  # two cuts
+        after = drawn_levels(scene.cull(Camera.perspective(eye, (0, 0, -1), 90)))
+    assert after == before
     assert rough_counts == [COUNT // 2]

@@ -9,13 +9,18 @@ from typing import Any
 import numpy as np
 
 from meshcore.arrays import Floats, Ints
-from meshcore.kernels.levels import LEAST_DISTANCE, TOO_SMALL, Lens, LevelRules, Levels, Reals
+from meshcore.kernels.levels import (
+    LEAST_DISTANCE,
+    TOO_SMALL,
+    Lens,
+    LevelRules,
+    Levels,
+    Reals,
+    Watched,
+)
 from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, step, writes
 
-_NO_FLAGS, _NO_FLOATS, _NO_CHOICES = np.empty(0, bool), np.empty(0), np.empty(0, np.uint8)
-_RULES = reads(np.float64, 3), INT, reads(bool), reads(np.float64)
-_VIEW, _OBJECTS = (reads(np.float64), FLOAT, FLOAT), (reads(np.intp), reads(np.uint8))
-_AFTER_BOXES = *_VIEW, *_RULES, *_OBJECTS, FLOAT, FLOAT, writes(np.uint8)
+_NO_FLAGS, _NO_CHOICES = np.empty(0, bool), np.empty(0, np.uint8)
 
 
 def choose_levels(
@@ -25,8 +30,6 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None,
-    farthest: float,
-    pad: float,
 ) -> tuple[Levels, Reals]:
     switches, count, is_by_size, vanishing = rules
     choices = np.empty(boxes.shape[1], np.uint8)
@@ -37,19 +40,22 @@ def choose_levels(
         np.ascontiguousarray(switches if count else switches[:, :0]),
         count,
         _NO_FLAGS if is_by_size is None else is_by_size,
-        _NO_FLOATS if vanishing is None else vanishing,
+        np.empty(0, boxes.dtype) if vanishing is None else vanishing,
         np.ascontiguousarray(kinds),
         _NO_CHOICES if last is None else last,
-        farthest,
-        pad,
         choices,
     )
     return choices, boxes[5]
 
 
+def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
+    undecided: Ints = _follow_switches(*watched, count, eye, choices)
+    return undecided
+
+
 @step
 def _measure(boxes: Any, eye: Any, zoom: float, standoff: float, needs_sizes: bool) -> None:
-    """Overwrite the first four rows with each box's gap, distance, filling and largest offset.
+    """Overwrite the first three rows with each box's gap, distance and filling.
 
     A box has the screen size s at the distance `filling / s`.
     """
@@ -64,7 +70,6 @@ def _measure(boxes: Any, eye: Any, zoom: float, standoff: float, needs_sizes: bo
         if needs_sizes:
             ys[n] = fixed if standoff else _length(x, y, z) + real(LEAST_DISTANCE)
             zs[n] = _length(width, height, depth) * scale
-        widths[n] = max(fixed, x, y, z)
 
 
 @step
@@ -95,7 +100,13 @@ def _count_switch(beyond: Any, worth: int, choices: Any, clearances: Any) -> Non
         clearances[n] = abs(beyond[n]) if abs(beyond[n]) < clearances[n] else clearances[n]
 
 
-@kernel((writes(np.float32, 2), *_AFTER_BOXES), (writes(np.float64, 2), *_AFTER_BOXES))
+def _signature(real: type) -> tuple[Any, ...]:
+    view, objects = (reads(np.float64), FLOAT, FLOAT), (reads(np.intp), reads(np.uint8))
+    rules = reads(real, 3), INT, reads(bool), reads(real)
+    return writes(real, 2), *view, *rules, *objects, writes(np.uint8)
+
+
+@kernel(_signature(np.float32), _signature(np.float64))
 def _choose_levels(
     boxes: Any,
     eye: Any,
@@ -107,8 +118,6 @@ def _choose_levels(
     vanishing: Any,
     kinds: Any,
     last: Any,
-    farthest: float,
-    pad: float,
     choices: Any,
 ) -> None:
     """The rows of `boxes` are its working space. The last one ends up holding the clearances."""
@@ -116,10 +125,9 @@ def _choose_levels(
     if len(boxes) != 6 or len(kinds) not in (1, size) or len(last) not in (0, size):
         raise ValueError("boxes have 6 rows, and there must be one value for each")
     _measure(boxes, eye, zoom, standoff, len(is_by_size) + len(vanishing) > 0)
-    gaps, distances, fillings, reaches = boxes[0], boxes[1], boxes[2], boxes[3]
-    beyond, clearances = boxes[4], boxes[5]
+    gaps, distances, fillings, beyond, clearances = boxes[0], boxes[1], boxes[2], boxes[4], boxes[5]
     _fill(choices, 1)
-    _fill(clearances, farthest)
+    _fill(clearances, np.inf)
 
     if len(vanishing):
         _look_up(vanishing, kinds, beyond)
@@ -141,5 +149,41 @@ def _choose_levels(
         for n in range(size):
             beyond[n] = gaps[n] - beyond[n] * fillings[n]
         _count_switch(beyond, 1, choices, clearances)
-    for n in range(size if pad else 0):
-        clearances[n] -= min(pad * reaches[n], clearances[n])
+
+
+_BANDS = reads(np.float64, 2), reads(np.float64), reads(np.float64)
+_WATCHED = *_BANDS, writes(np.float64), reads(np.intp), writes(np.uint8), FLOAT
+
+
+@kernel((*_WATCHED, INT, reads(np.float64), writes(np.uint8)))
+def _follow_switches(
+    boxes: Any,
+    middles: Any,
+    half_bands: Any,
+    sides: Any,
+    slots: Any,
+    steps: Any,
+    tolerance: float,
+    count: int,
+    eye: Any,
+    choices: Any,
+) -> Any:
+    xs, ys, zs, widths, heights, depths = boxes[0], boxes[1], boxes[2], boxes[3], boxes[4], boxes[5]
+    eye_x, eye_y, eye_z, leads = eye[0], eye[1], eye[2], np.empty(count)
+    for n in range(count):
+        x = max(abs(xs[n] - eye_x), widths[n]) - widths[n]
+        y = max(abs(ys[n] - eye_y), heights[n]) - heights[n]
+        z = max(abs(zs[n] - eye_z), depths[n]) - depths[n]
+        leads[n] = (x * x + y * y + z * z - middles[n]) * sides[n] + half_bands[n]
+    crossed, found, is_sure = np.empty(count, np.intp), 0, True
+    for n in range(count):
+        if leads[n] <= tolerance:
+            crossed[found] = n
+            found += 1
+            is_sure &= leads[n] < -tolerance
+    if not is_sure:
+        return crossed[:found]
+    for n in crossed[:found]:
+        choices[slots[n]] += steps[n]
+        steps[n], sides[n] = 256 - steps[n], -sides[n]
+    return crossed[:0]

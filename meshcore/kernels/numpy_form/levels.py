@@ -3,7 +3,15 @@
 import numpy as np
 
 from meshcore.arrays import Floats, Ints
-from meshcore.kernels.levels import LEAST_DISTANCE, TOO_SMALL, Lens, LevelRules, Levels, Reals
+from meshcore.kernels.levels import (
+    LEAST_DISTANCE,
+    TOO_SMALL,
+    Lens,
+    LevelRules,
+    Levels,
+    Reals,
+    Watched,
+)
 
 
 @np.errstate(invalid="ignore", over="ignore")  # a point times a missing switch is NaN
@@ -14,32 +22,47 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None,
-    farthest: float,
-    pad: float,
 ) -> tuple[Levels, Reals]:
     offsets = boxes[:3]
     offsets -= eye.astype(boxes.dtype, copy=False)[:, None]
     np.abs(offsets, out=offsets)
-    pads = pad * np.fmax.reduce(offsets, initial=lens.standoff) if pad else None
 
     beyond = _metres_beyond(boxes, lens, rules, kinds, last)
     passed = (beyond > 0).view(np.uint8)
     if rules.vanishing is not None:
         passed[-1] *= TOO_SMALL
-    clearances = np.fmin.reduce(np.abs(beyond, out=beyond), initial=farthest)
-    if pads is not None:
-        clearances -= np.minimum(pads, clearances, out=pads)
+    clearances = np.fmin.reduce(np.abs(beyond, out=beyond), initial=np.inf)
     return np.add.reduce(passed, 0, np.uint8, initial=1), clearances
+
+
+def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
+    boxes, middles, half_bands, sides, slots, steps, tolerance = watched
+    gaps, halves = boxes[:3, :count] - eye[:, None], boxes[3:, :count]
+    np.abs(gaps, out=gaps)
+    np.maximum(gaps, halves, out=gaps)
+    gaps -= halves
+    leads = _squared_lengths(gaps)
+    leads -= middles[:count]
+    leads *= sides[:count]
+    leads += half_bands[:count]
+    crossed: Ints = (leads <= tolerance).nonzero()[0]
+    leads = leads.take(crossed)
+    if len(crossed) == 0 or leads.item(leads.argmax()) >= -tolerance:
+        return crossed
+    taken = steps.take(crossed)
+    np.add.at(choices, slots.take(crossed), taken)
+    steps[crossed], sides[crossed] = -taken, -sides.take(crossed)
+    return crossed[:0]
 
 
 def _metres_beyond(
     boxes: Reals, lens: Lens, rules: LevelRules, kinds: Ints, last: Levels | None
 ) -> Reals:
     """A row for each switch, and then one for where the box vanishes, if any can."""
-    switches = _switches(rules, kinds, last).astype(boxes.dtype, copy=False)
     count = rules.switch_count
     beyond = np.empty((count + (rules.vanishing is not None), boxes.shape[1]), boxes.dtype)
     own, by_size_count = beyond[:count], 0
+    switches = _switches(rules, kinds, last)
     if rules.is_by_size is not None:
         is_by_size = rules.is_by_size.take(kinds)
         by_size_count = int(np.count_nonzero(is_by_size))
@@ -60,28 +83,35 @@ def _metres_beyond(
         elif by_size_count:
             own[:] = np.where(is_by_size, distances - switches * filling, own)
         if rules.vanishing is not None:
-            filling *= rules.vanishing.take(kinds).astype(boxes.dtype, copy=False)
+            filling *= rules.vanishing.take(kinds, mode="wrap")
             np.subtract(distances, filling, out=beyond[-1])
     return beyond
 
 
-def _switches(rules: LevelRules, kinds: Ints, last: Levels | None) -> Floats:
+def _switches(rules: LevelRules, kinds: Ints, last: Levels | None) -> Reals:
     """(count, N or 1)."""
     table, count = rules.switches, rules.switch_count
     if len(kinds) == 1:
-        own: Floats = table[kinds.item(), :, :count].T
+        own: Reals = table[kinds.item(), :, :count].T
         return own[:, :1] if last is None else own.take(last, axis=1)
     _, choice_count, most = table.shape
     starts = kinds * (choice_count * most)
     if last is not None:
         starts += last * most
-    found: Floats = table.take(starts + np.arange(count)[:, None])
+    found = np.empty((count, len(kinds)), table.dtype)
+    for number in range(count):
+        table.ravel()[number:].take(starts, out=found[number], mode="wrap")  # the quickest mode
     return found
 
 
 def _lengths(vectors: Reals) -> Reals:
+    total = _squared_lengths(vectors)
+    return np.sqrt(total, out=total)
+
+
+def _squared_lengths(vectors: Reals) -> Reals:
     """Of (3, ...) vectors, which are overwritten. They are always summed in the same order."""
     vectors *= vectors
     total: Reals = vectors[0] + vectors[1]
     total += vectors[2]
-    return np.sqrt(total, out=total)
+    return total

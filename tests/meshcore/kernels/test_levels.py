@@ -7,11 +7,18 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from meshcore import kernels
-from meshcore.kernels.levels import TOO_SMALL, Lens, LevelRules, choose_levels
+from meshcore.kernels.levels import (
+    TOO_SMALL,
+    Lens,
+    LevelRules,
+    Watched,
+    choose_levels,
+    follow_switches,
+)
 
 pytestmark = pytest.mark.usefixtures("each_form")
 
-KINDS, FARTHEST, PAD = 5, 25.0, 0.01
+KINDS = 5
 
 
 def some_case(seed, size):
@@ -42,8 +49,7 @@ def plain_choice(box, eye, lens, rules, kind, last):
     if rules.vanishing is not None:
         level += TOO_SMALL * (size < 1 / rules.vanishing[kind])
         gaps.append(abs(distance * (1 - rules.vanishing[kind] * size)))
-    pad = PAD * max(lens.standoff, *abs(center - eye))
-    return level + 1, max(min([FARTHEST, *gaps]) - pad, 0)
+    return level + 1, min(gaps, default=np.inf)
 
 
 @settings(max_examples=150)
@@ -55,9 +61,9 @@ def test_each_box_gets_what_the_plain_rule_gives_it(seed, size):
         for n, box in enumerate(boxes.T)
     ]
     choices, clearances = zip(*expected, strict=True)
-    rest = eye, lens, rules, kinds, last, FARTHEST, PAD
-    assert_allclose(choose_levels(boxes.astype(np.float32), *rest).clearances, clearances, 0, 1e-4)
-    chosen = choose_levels(boxes, *rest)
+    rough = choose_levels(boxes.astype(np.float32), eye, lens, rules.in_float32(), kinds, last)
+    assert_allclose(rough.clearances, clearances, 0, 1e-4)
+    chosen = choose_levels(boxes, eye, lens, rules, kinds, last)
     assert_array_equal(chosen.choices, choices)
     assert_allclose(chosen.clearances, clearances, 0, 1e-12)
 
@@ -67,11 +73,11 @@ def test_each_box_gets_what_the_plain_rule_gives_it(seed, size):
 def test_a_box_alone_in_numpy_gets_the_same_bits_even_if_empty_or_a_point(seed):
     boxes, eye, lens, rules, kinds, last = some_case(seed, 20)
     boxes[:, 3], boxes[3:, 4] = np.nan, 0
-    together = choose_levels(boxes.copy(), eye, lens, rules, kinds, last, FARTHEST, PAD)
+    together = choose_levels(boxes.copy(), eye, lens, rules, kinds, last)
     for n in range(20):
         own = kinds[[n % len(kinds)]], None if last is None else last[[n]]
         with kernels.using("numpy"):
-            alone = choose_levels(boxes[:, [n]].copy(), eye, lens, rules, *own, FARTHEST, PAD)
+            alone = choose_levels(boxes[:, [n]].copy(), eye, lens, rules, *own)
         assert [each.item() for each in alone] == [each[n] for each in together]
 
 
@@ -81,3 +87,30 @@ def test_a_box_of_no_size_is_below_every_screen_size_even_at_the_eye(eye):
     rules = LevelRules(switches, 3, np.ones(2, bool), np.array([np.inf, 1e9]))
     chosen = choose_levels(np.zeros((6, 2)), eye, Lens(1.0, 0.0), rules, np.arange(2))
     assert chosen.choices.tolist() == [3, 3 + TOO_SMALL]
+
+
+@settings(max_examples=100)
+@given(st.integers(0, 2**32), st.integers(0, 30), st.sampled_from([1e-9, 30]))
+def test_crossed_switches_are_applied_unless_one_is_too_close_to_call(seed, count, tolerance):
+    rng = np.random.default_rng(seed)
+    boxes = np.vstack((rng.normal(size=(3, 30)) * 10, rng.choice([0.0, 3], (3, 30))))
+    inward, outward = np.sort(rng.uniform(5, 25, (2, 30)), axis=0)
+    sides = rng.choice([-1.0, 1], 30)
+    slots, eye = rng.integers(8, size=30), rng.normal(size=3)
+    steps, choices = rng.choice(np.uint8([1, 255, 128]), 30), np.full(8, 60, np.uint8)
+
+    leads = {}
+    for n, box in enumerate(boxes.T[:count]):
+        gap = math.dist(np.clip(eye, box[:3] - box[3:], box[:3] + box[3:]), eye)
+        leads[n] = gap**2 - inward[n] ** 2 if sides[n] > 0 else outward[n] ** 2 - gap**2
+    crossed = [n for n, lead in leads.items() if lead <= tolerance]
+    is_sure = all(leads[n] < -tolerance for n in crossed)
+    expected = choices.tolist(), sides.tolist(), steps.tolist()
+    for n in crossed if is_sure else ():
+        expected[0][slots[n]] = (expected[0][slots[n]] + int(steps[n])) % 256
+        expected[1][n], expected[2][n] = -sides[n], 256 - int(steps[n])
+
+    bands = (outward**2 + inward**2) / 2, (outward**2 - inward**2) / 2
+    watched = Watched(boxes, *bands, sides, slots, steps, float(tolerance))
+    assert follow_switches(watched, count, eye, choices).tolist() == ([] if is_sure else crossed)
+    assert (choices.tolist(), sides.tolist(), steps.tolist()) == expected

@@ -1,0 +1,1 @@
+"""Keeping the levels of detail of still objects up to date, without measuring them all."""

@@ -1,0 +1,220 @@
+"""The levels of the BVH's objects are kept right by surveys and watches, in view or not."""
+
+from itertools import count
+
+import numpy as np
+import pytest
+
+from meshcore import DynamicMesh, compose
+from renderer import Camera, Lod, Scene
+from renderer.culling.cull import cull
+from renderer.culling.view import View
+from renderer.levels.members import Members
+from tests.support.interrupts import is_interrupted
+from tests.support.pads import assert_needs_pad
+from tests.support.plain_levels import drawn_levels
+from tests.support.rigs import CUBE, cube_mesh
+
+pytestmark = pytest.mark.usefixtures("each_form")
+
+COUNT = 4000
+BEHIND = compose((0, 0, 500))
+
+
+class Twins:
+    """A scene, and a copy with no BVH, whose objects are measured in float64 in every cull."""
+
+    def __init__(self, lods, places):
+        self.scene, self._plain = Scene(), Scene()
+        self._plain._state.world.index._cluster_if_worthwhile = lambda: None
+        shares = list(zip(lods, np.array_split(places, len(lods)), strict=True))
+        self.crowds = [self.scene.add_many(lod, share) for lod, share in shares]
+        self._twins = [self._plain.add_many(lod, share) for lod, share in shares]
+
+    def move(self, kind, index, place):
+        self.crowds[kind][index].transform = self._twins[kind][index].transform = place
+
+    def hide(self, kind, index, is_hidden):
+        self.crowds[kind][index].hidden = self._twins[kind][index].hidden = is_hidden
+
+    def expected(self, camera):
+        return drawn_levels(self._plain.cull(camera))
+
+    def check(self, camera):
+        visibility = self.scene.cull(camera)
+        assert drawn_levels(visibility) == self.expected(camera)
+        return visibility
+
+
+@pytest.fixture
+def surveyed(monkeypatch):
+    """How many leaves each survey read."""
+    counts, update = [], Members.update_roughly
+
+    def counting(members, leaves, *rest):
+        counts.append(len(leaves))
+        return update(members, leaves, *rest)
+
+    monkeypatch.setattr(Members, "update_roughly", counting)
+    return counts
+
+
+def places(rng, count, half_size=30):
+    scales = rng.uniform(0.2, 2, (count, 3))
+    return compose(rng.uniform(-half_size, half_size, (count, 3)), scale=scales)
+
+
+def mixed_lods(hysteresis):
+    mesh = cube_mesh()
+    return [
+        Lod([mesh] * 3, [15, 30], hysteresis=hysteresis),
+        Lod([mesh] * 8, 20 + np.arange(7) / 10, hysteresis=hysteresis, min_screen_size=0.04),
+        Lod([mesh] * 3, screen_sizes=[0.08, 0.05], hysteresis=hysteresis),
+        Lod([mesh], min_screen_size=0.06),
+        mesh,
+    ]
+
+
+def from_z(z):
+    return Camera.perspective((0, 0, z), (0, 0, -999), 100)
+
+
+@pytest.mark.parametrize("hysteresis", [0, 0.003, 0.1, 0.999])
+@pytest.mark.parametrize("make", [Camera.perspective, Camera.orthographic])
+def test_mixed_kinds_through_turns_stops_cuts_zooms_and_edits(make, hysteresis, surveyed):
+    rng = np.random.default_rng(0)
+    twins = Twins(mixed_lods(hysteresis), places(rng, COUNT))
+    eye, velocity, lens = np.zeros(3), np.zeros(3), 90
+    for _ in range(300):
+        kind, index = rng.integers(5), rng.integers(20)
+        match rng.integers(40):
+            case 0:
+                eye = rng.uniform(-30, 30, 3)
+            case 1:
+                lens = rng.uniform(60, 110)
+            case 2 | 3 | 4:
+                velocity = rng.normal(size=3) * rng.choice([0, 0.02, 0.3])
+            case 5 | 6 | 7:
+                velocity = -velocity
+            case 8 | 9 | 10 | 11:
+                twins.move(kind, index, places(rng, 1)[0])
+            case 12 | 13 | 14 | 15:
+                twins.hide(kind, index, rng.random() < 0.5)
+        eye = eye + velocity
+        twins.check(make(eye, eye + rng.normal(size=3), lens))
+    assert 10 < len(surveyed) < 100
+
+
+@pytest.mark.parametrize("speed", [0, 0.03, -0.03])
+def test_edits_and_queries_from_elsewhere_miss_no_level_and_need_no_new_survey(speed, surveyed):
+    rng = np.random.default_rng(0)
+    twins = Twins([Lod([cube_mesh()] * 3, [30, 50], hysteresis=0.05)], places(rng, COUNT))
+    for frame in range(200):
+        for index, place in zip(rng.integers(COUNT, size=20), places(rng, 20), strict=True):
+            twins.move(0, index, place)
+        visibility = twins.check(from_z(40 - speed * frame))
+        ahead = View(from_z(40 - speed * (frame + 3)), None)
+        cull(visibility._culled.frame, ahead, remembers=False)
+    assert 0 < len(surveyed) < 20
+
+
+def test_a_cut_reads_only_the_leaves_near_a_switch(surveyed):
+    lod = Lod([cube_mesh()] * 2, [30], hysteresis=0.1)
+    twins = Twins([lod], places(np.random.default_rng(0), 20_000, half_size=150))
+    for z in 0, 100, -60, 20:
+        twins.check(from_z(z))
+    assert len(surveyed) == 4
+    assert max(surveyed[1:]) < surveyed[0] / 10
+
+
+@pytest.mark.parametrize("is_undecided", [False, True])
+def test_an_object_that_is_hidden_while_watched_keeps_its_level(is_undecided):
+    scene, lod = Scene(), Lod([cube_mesh()] * 2, [50], hysteresis=0.01)
+    thing = scene.add(lod)
+    scene.add_many(lod, places(np.random.default_rng(0), COUNT))
+    if is_undecided:  # a floor that is exactly at its switch from everywhere
+        scene.add(Lod([cube_mesh()] * 2, [32]), compose((0, -32, 0), scale=(500, 0, 500)))
+    for z in np.arange(49, 50.5, 0.1):
+        assert scene.cull(from_z(z)).level(thing) == 0
+    thing.hidden = True
+    for z in *np.arange(50.5, 52, 0.1), *np.arange(40, 52, 0.1):
+        scene.cull(from_z(z))
+    thing.hidden = False
+    assert drawn_levels(scene.cull(from_z(50.5)))[thing._slot] == 0
+
+
+@pytest.mark.parametrize("hysteresis", [0, 0.1])
+def test_lines_which_stay_out_of_the_tree_change_level_too(hysteresis):
+    scene, lines = Scene(), DynamicMesh(CUBE[:2], topology="lines")
+    scene.add_many(Lod([cube_mesh()] * 2, [50]), places(np.random.default_rng(0), COUNT))
+    thing = scene.add(Lod([lines] * 2, [50], hysteresis=hysteresis))
+    levels = [drawn_levels(scene.cull(from_z(z)))[thing._slot] for z in np.arange(48, 58, 0.2)]
+    assert levels == sorted(levels)
+    assert set(levels) == {0, 1}
+
+
+def test_hysteresis_that_comes_into_a_tracked_scene():
+    twins = Twins([Lod([cube_mesh()] * 2, [40])], places(np.random.default_rng(0), COUNT))
+    for frame in range(40):
+        if frame == 20:
+            twins.scene.add(Lod([cube_mesh()] * 2, [5], hysteresis=0.1), BEHIND)
+        twins.check(from_z(40 - frame / 10))
+
+
+def test_an_eye_that_crosses_a_switch_by_the_last_bit():
+    rng, lod = np.random.default_rng(0), Lod([cube_mesh()] * 2, [40])
+    start = np.concatenate((places(rng, 12, half_size=9), places(rng, COUNT)))
+
+    def holds():
+        twins = Twins([lod], start)
+        twins.check(from_z(0))
+        for thing in list(twins.crowds[0])[:12]:
+            box = twins.scene._state.world.index.rows[:6, thing._slot]
+            x, y = np.maximum(abs(box[:2]) - box[3:5], 0)
+            z = box[2] + box[5] + np.sqrt(40**2 - x * x - y * y)
+            for step in -0.21, -0.2, *(np.arange(-4, 5) * np.spacing(z)):
+                camera = from_z(z + step)
+                if drawn_levels(twins.scene.cull(camera)) != twins.expected(camera):
+                    return False
+        return True
+
+    assert_needs_pad("WATCHED_LEVEL_ROUNDING", holds)
+
+
+def test_a_band_so_wide_that_its_far_edge_could_drown_the_near_one():
+    rng, hysteresis = np.random.default_rng(0), 1 - 1e-6
+    twins = Twins(
+        [Lod([cube_mesh()] * 2, screen_sizes=[0.01], hysteresis=hysteresis)], places(rng, COUNT, 3)
+    )
+    twins.check(from_z(500))
+    boxes = twins.scene._state.world.index.rows[:6, [thing._slot for thing in twins.crowds[0]]]
+    edges = np.linalg.norm(boxes[3:], axis=0) / np.tan(np.radians(50)) / (0.01 * (1 + hysteresis))
+    crossings = np.sort(boxes[2] + np.sqrt(edges**2 - boxes[0] ** 2 - boxes[1] ** 2))
+    for z in crossings[:-30:-1]:
+        for step in 2e-6, 1e-6, -1e-6:
+            twins.check(from_z(z + step))
+
+
+def test_an_eye_that_glides_at_exactly_a_switch_above_a_floor_needs_no_new_survey(surveyed):
+    rng, floor = np.random.default_rng(0), compose(scale=(500, 0, 500))
+    twins = Twins([Lod([cube_mesh()] * 2, [32])], np.concatenate(([floor], places(rng, COUNT))))
+    for x in np.arange(20) / 64:
+        visibility = twins.check(Camera.perspective((x, 32, 0), (x, 0, 1), 100))
+        assert visibility.explain(twins.crowds[0][0]).level.measured == 32
+    assert len(surveyed) == 1
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("jump", [0.1, -0.7, 25])
+def test_an_interrupted_cull_leaves_no_level_stale(jump):
+    twins = Twins(mixed_lods(0), places(np.random.default_rng(0), COUNT))
+    twins.scene.add(Lod([cube_mesh()] * 2, [5], hysteresis=0.1), BEHIND)
+    before, after = from_z(20), from_z(20 - jump)
+    expected = twins.expected(before), twins.expected(after)
+    for at in count(1):
+        for camera in from_z(20.1), before:
+            twins.scene.cull(camera)
+        if not is_interrupted(lambda: twins.scene.cull(after), at):
+            break
+        assert drawn_levels(twins.scene.cull((before, after)[at % 2])) == expected[at % 2], at
+    assert at > 20
