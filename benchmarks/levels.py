@@ -16,8 +16,11 @@ from renderer import Camera, Crowd, Lod, Scene
 
 TOPIC = "Culling"
 
-_FRAMES_PER_STEP = 60  # timed together, so that work done only now and then is counted
+_Size = tuple[float, float, float]
+
+_FRAMES_PER_STEP = 180  # timed together, so that work done only now and then is counted
 _OBJECTS, _MOVERS = 100_000, 1000
+_GROUND = (500, 0, 500)  # half of its size
 
 
 def levels() -> Iterator[Row]:
@@ -41,7 +44,10 @@ def levels() -> Iterator[Row]:
         yield from _race(f"{name}, driving at 30 m/s", lods, driving)
         yield from _race(f"{name}, running while 1,000 objects move", lods, running, _MOVERS)
         yield from _race(f"{name}, driving while 1,000 objects move", lods, driving, _MOVERS)
+        yield from _race(f"{name}, running on flat ground", lods, running, half_size=_GROUND)
+        yield from _race(f"{name}, driving on flat ground", lods, driving, half_size=_GROUND)
         yield from _race(f"{name}, with a cut in every frame", lods, cutting)
+    yield from _race(f"{name}, with a zoom in every frame", held, _zooming())
 
 
 def _circling(speed: float) -> list[Camera]:
@@ -56,31 +62,42 @@ def _cutting() -> list[Camera]:
     return [_camera(rng.uniform(-50, 50, 3), rng.normal(size=3)) for _ in range(360)]
 
 
-def _camera(eye: Floats, ahead: Floats) -> Camera:
-    return Camera.perspective(eye, eye + ahead, FOV, near=NEAR, far=CULL_FAR)
+def _zooming() -> list[Camera]:
+    fovs = FOV + 10 * np.sin(np.radians(np.arange(0, 360, 2)))
+    return [_camera(np.zeros(3), np.array([0.0, 0, -1]), fov) for fov in fovs]
+
+
+def _camera(eye: Floats, ahead: Floats, fov: float = FOV) -> Camera:
+    return Camera.perspective(eye, eye + ahead, fov, near=NEAR, far=CULL_FAR)
 
 
 def _race(
-    work: str, lods: Sequence[Lod], cameras: Sequence[Camera], movers: int = 0
+    work: str,
+    lods: Sequence[Lod],
+    cameras: Sequence[Camera],
+    movers: int = 0,
+    half_size: _Size = CULL_HALF_SIZE,
 ) -> Iterator[Row]:
-    scene, traffic = _scene(lods, movers)
+    scene, traffic = _scene(lods, movers, half_size)
     visibility = scene.cull(cameras[0])
-    chosen = {visibility.level(thing) for thing in visibility.things()[:300]}
+    chosen = {visibility.level(thing) for thing in visibility.things()[::20]}
     require_same_work("the levels in use", len(lods[0].levels), len(chosen), 0)
     choosing = _tour(scene, traffic, cameras)
-    plain = _tour(*_scene([cube() for _ in lods], movers), cameras)
+    plain = _tour(*_scene([cube() for _ in lods], movers, half_size), cameras)
     require_same_work("visible counts", choosing(0), plain(0), 0)
 
     forms = available_forms()
-    seconds = interleaved(*in_each_form(choosing), *in_each_form(plain), turns=24, steps=1)
+    seconds = interleaved(*in_each_form(choosing), *in_each_form(plain), turns=12, steps=1)
     each = [total / _FRAMES_PER_STEP for total in seconds]
     for form, ours, theirs in zip(forms, each, each[len(forms) :], strict=False):
         yield Row(work, ours, "the cull without levels", theirs, "cost", 2, form=form)
 
 
-def _scene(kinds: Sequence[Lod | DynamicMesh], movers: int) -> tuple[Scene, Crowd | None]:
+def _scene(
+    kinds: Sequence[Lod | DynamicMesh], movers: int, half_size: _Size
+) -> tuple[Scene, Crowd | None]:
     """Also the crowd that is to move, if any."""
-    scene, transforms = Scene(), scattered(_OBJECTS, CULL_HALF_SIZE)
+    scene, transforms = Scene(), scattered(_OBJECTS, half_size)
     for kind, own in zip(kinds, np.array_split(transforms[movers:], len(kinds)), strict=True):
         scene.add_many(kind, own)
     return scene, scene.add_many(kinds[0], transforms[:movers]) if movers else None
