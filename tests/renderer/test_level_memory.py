@@ -157,7 +157,7 @@ def test_a_switch_so_near_that_the_rounding_of_a_lens_crosses_it():
     assert found == {0, 1}
 
 
-def test_a_zoom_does_not_expire_levels_that_go_by_distance(measured):
+def test_a_zoom_measures_no_level_that_goes_by_distance(measured):
     scene = Scene()
     scene.add_many(Lod([cube_mesh()] * 2, [20]), random_places(np.random.default_rng(0), 5000))
     for number, fov in enumerate(range(90, 30, -5)):
