@@ -20,6 +20,8 @@ def outcome(explanation: Explanation) -> tuple[str, Color]:
     """An explanation in a few words. Red is kept for a cull that wrong bounds may have caused."""
     if explanation.verdict is Verdict.EMPTY:
         return "Nothing to draw", theme.MUTED
+    if explanation.verdict is Verdict.HIDDEN:
+        return "Not drawn", theme.MUTED
     if explanation.is_drawn:
         return (
             ("Drawn, by luck", theme.WARNING) if explanation.sticks_out else ("Drawn", theme.GOOD)
@@ -32,7 +34,7 @@ def outcome(explanation: Explanation) -> tuple[str, Color]:
 def verdict_card(explanation: Explanation, subject: str = "") -> None:
     headline, color = outcome(explanation)
     reason = str(explanation)
-    for repeated in ("Drawn: ", "Culled: ", "Culled, "):
+    for repeated in ("Drawn: ", "Not drawn: ", "Culled: ", "Culled, "):
         reason = reason.removeprefix(repeated)
     reason = reason[0].upper() + reason[1:]
     widgets.verdict(f"{subject}: {headline.lower()}" if subject else headline, reason, color)

@@ -31,6 +31,8 @@ def _state(subject: Subject, visibility: Visibility, part: int | None) -> tuple[
         return "hidden", theme.MUTED
     if part in subject.occluded or None in subject.occluded:
         return "occluded", OCCLUDED
+    if subject.lod and visibility.is_visible(subject.thing):
+        return "not in level", theme.MUTED
     return "culled", culling.CULLED
 
 

@@ -79,12 +79,12 @@ class Subject:
         self.change("bounds_source", Fixed() if self.thing.bounds_source.is_safe else Live())
 
     def select(self, hit: Hit | None) -> None:
-        """The part that was hit, or the whole model. A coarser level's part goes by its name."""
+        """The part that was hit, or the whole model. A coarser level's selects its original."""
         if hit is None or hit.thing != self.thing or hit.part is None:
             self.selected_part = None
-        elif self.lod and isinstance(level := self.lod.levels[hit.level], Model) and hit.level:
-            names, name = [part.name for part in self.model.parts], level.parts[hit.part].name
-            self.selected_part = names.index(name) if name in names else None
+        elif self.lod:
+            originals = self.lod.original_parts(hit.level, hit.part)
+            self.selected_part = originals[0] if len(originals) == 1 else None
         else:
             self.selected_part = hit.part
 
@@ -96,7 +96,7 @@ class Subject:
     def note_occlusion(self, stats: FrameStats, camera: Camera) -> None:
         """Work out `occluded` from a frame that was culled for `camera`."""
         visibility, thing = stats.visibility, self.thing
-        if not visibility.is_visible(thing):
+        if self.lod or not visibility.is_visible(thing):  # a `Lod` is occluded whole, or not at all
             is_occluded = stats.occluded and visibility.explain(thing).verdict is Verdict.OCCLUDED
             self.occluded = [None] if is_occluded else []
             return

@@ -21,7 +21,8 @@ Twins = dict[int, int]
 # The share by which two exports of one transform may differ. Float32 matrices lose about 1e-7.
 _SAME_PLACE = 1e-4
 _SAME_POINT = 1e-7  # metres
-_LEVEL_SUFFIX = re.compile(r"[ _.-]LOD\d+$", re.IGNORECASE)
+# It may come before a copy's number or a material: "Door_LOD1.001", "Door_LOD1 (Oak_LOD1)".
+_LEVEL_MARK = re.compile(r"[ _.-]LOD\d+(?=$|[ .)])", re.IGNORECASE)
 
 
 class _Unlikeness(NamedTuple):
@@ -33,6 +34,10 @@ class _Unlikeness(NamedTuple):
     in_being_animated: bool
     nodes_beneath: int
     in_number: bool
+
+
+def without_level_marks(name: str) -> str:
+    return _LEVEL_MARK.sub("", name)
 
 
 def twin_nodes(finest: Model, model: Model) -> Twins:
@@ -111,7 +116,7 @@ class _Tree:
             if node.name == numbered_name(index):
                 self.unnamed_under[node.parent].append(index)
             else:
-                name = _LEVEL_SUFFIX.sub("", node.name)
+                name = without_level_marks(node.name)
                 if name != node.name and name in names:  # "Door_LOD1" may hang from "Door"
                     name += "_LOD"
                 self.labels[index] = name, seen[name]

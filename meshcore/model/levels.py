@@ -8,10 +8,10 @@ import numpy as np
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats, Floats32, frozen
 from meshcore.geometry.transforms import compose
+from meshcore.model.level_parts import part_originals
 from meshcore.model.level_twins import Twins, morph_twins, target_numbers, twin_nodes
 from meshcore.model.model import Model
 from meshcore.model.node_matching import skin_joints
-from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Part, Primitive
 
 
@@ -22,6 +22,8 @@ class MergedLevels:
     finest: Model
     #: The level of each of `model.parts`.
     part_levels: tuple[int, ...]
+    #: For each of them, the parts of `finest` that it stands for, if any are known.
+    originals: tuple[frozenset[int], ...]
 
     def widened(self, states: Floats) -> Floats:
         """From states of the finest model to those of the merged one."""
@@ -40,6 +42,7 @@ def merged_levels(levels: Mapping[int, Model]) -> MergedLevels:
     (first, finest), *others = levels.items()
     nodes, parts = list(finest.nodes), list(finest.parts)
     part_levels = [first] * len(parts)
+    originals = [frozenset({number}) for number in range(len(parts))]
     for level, model in others:
         twins = twin_nodes(finest, model)
         morphs = morph_twins(finest, model, twins)
@@ -51,8 +54,9 @@ def merged_levels(levels: Mapping[int, Model]) -> MergedLevels:
             )
         parts += _grafted_parts(nodes, finest, model, twins, morphs)
         part_levels += [level] * len(model.parts)
+        originals += part_originals(finest, model, twins)
     merged = Model(finest.name, nodes, parts, finest.clips) if others else finest
-    return MergedLevels(merged, finest, tuple(part_levels))
+    return MergedLevels(merged, finest, tuple(part_levels), tuple(originals))
 
 
 def _difference(
@@ -99,7 +103,7 @@ def _grafted_parts(
 
     parts = []
     for part in model.parts:
-        moved = replace(part, name=_name(part, finest, model), node=carriers[part.node])
+        moved = replace(part, node=carriers[part.node])
         if skin := part.skin:
             joints = frozen(np.array([numbers[joint] for joint in skin.joints.tolist()]))
             moved = replace(moved, skin=replace(skin, joints=joints, skeleton=None))
@@ -138,16 +142,3 @@ def _with_targets_of(twin: Node, node: Node, primitive: Primitive) -> Primitive:
     return replace(
         primitive, morph_positions=positions, morph_normals=normals, declared_morph_bounds=()
     )
-
-
-def _name(part: Part, finest: Model, model: Model) -> str:
-    """A mesh that a tool has moved onto a nameless child goes by its old name, to be hidden by it.
-
-    Not so if skinned meshes were merged, or hiding one arm could hide the whole body.
-    """
-    made_up, parent = numbered_name(part.node), model.nodes[part.node].parent
-    if parent is None or part.name.partition(" ")[0] != made_up:
-        return part.name
-    if part.skin and len({sum(bool(p.skin) for p in each.parts) for each in (finest, model)}) > 1:
-        return part.name
-    return part.name.replace(made_up, model.nodes[parent].name, 1)

@@ -70,9 +70,9 @@ def explain(
         return Explanation(Verdict.HIDDEN, source, bounds, hidden_by=hidden_by, **facts)
     if np.isnan(tested.box).any():
         return Explanation(Verdict.EMPTY, source, bounds, **facts)
-    verdict, plane, margin, limit, nearest = _first_rejection(culled, slot, tested, part)
-    if verdict is Verdict.HIDDEN:
-        return Explanation(verdict, source, bounds, hidden_by="its level", **facts)
+    verdict, plane, margin, limit, nearest, hidden_by = _first_rejection(culled, slot, tested, part)
+    if hidden_by:
+        return Explanation(verdict, source, bounds, hidden_by=hidden_by, **facts)
     name = None if nearest is None else thing._model.parts[nearest].name
     facts |= {"plane": plane, "margin": margin, "limit": limit, "nearest_part": name}
     if verdict is Verdict.OUTSIDE and part is not None and not is_edited:

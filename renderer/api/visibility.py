@@ -11,6 +11,7 @@ from renderer.api.state import SceneState
 from renderer.culling.cull import Culled
 from renderer.culling.explanation import Explanation
 from renderer.culling.verdicts import part_keys
+from renderer.scene.assets import Asset
 from renderer.storage.slots import is_among
 
 
@@ -46,12 +47,17 @@ class Visibility:
         return [thing_at(self._state, slot) for slot in self._survivors().tolist()]
 
     def is_visible(self, thing: Thing | Crowd, part: int | str | None = None) -> bool:
-        """Whether an object, or one part of a model, was kept. For a crowd: any instance."""
+        """Whether an object, or one part of a model, was kept. For a crowd: any instance.
+
+        A part of a `Lod` was kept if the chosen level draws it, or something in its place.
+        """
         slots = self._own(thing)._member_slots
         slots = slots[self._were_kept(slots)]
-        if part is not None:
-            slots = slots[self._were_parts_kept(slots, thing._model.part_index(part))]
-        return len(slots) > 0
+        if part is None:
+            return len(slots) > 0
+        index, asset = thing._model.part_index(part), thing._style.asset
+        slots = slots[self._were_parts_kept(slots, index)]
+        return self._any_level_shows(slots, asset, index) if asset.lod else len(slots) > 0
 
     def visible_indices(self, crowd: Crowd) -> Ints:
         """The instances of a crowd that were kept, in ascending order."""
@@ -109,3 +115,16 @@ class Visibility:
                 [part not in frame.tested(s).hidden_pieces for s in slots.tolist()], bool
             )
         return is_kept
+
+    def _any_level_shows(self, slots: Ints, asset: Asset, part: int) -> bool:
+        """For kept instances of one `Lod`."""
+        culled = self._culled
+        if len(slots) == 0 or culled.levels is None:
+            return False
+        is_asked = np.isin(culled.slots, slots, kind="table")
+        levels = culled.levels[is_asked].tolist()
+        hidden = [frozenset[int]()] * len(levels)
+        if self._state.table.styles.pieces.is_hidden.is_used:
+            hidden = [culled.frame.tested(s).hidden_pieces for s in culled.slots[is_asked].tolist()]
+        cases = set(zip(levels, hidden, strict=True))
+        return any(asset.level_shows(level, part, pieces) for level, pieces in cases)

@@ -32,7 +32,8 @@ class Explanation:
     #: The object was edited after the cull. Only `overshoot` describes it as it is now.
     is_edited: bool = False
     #: HIDDEN: "itself", "its leader", "its parts" (all are hidden), "its level" (all the parts of
-    #: a `Lod`'s chosen level are), "this part" or "not yet added".
+    #: a `Lod`'s chosen level are), "this part", "not in its level" (that level shows nothing in
+    #: this part's place) or "not yet added".
     hidden_by: str | None = None
     #: For a `Lod`: which level it has, and why.
     level: LevelChoice | None = None
@@ -58,7 +59,7 @@ class Explanation:
         elif self.verdict not in (Verdict.HIDDEN, Verdict.EMPTY):
             sentences.append("The real geometry is inside them.")
         has_level = self.verdict not in (Verdict.HIDDEN, Verdict.TOO_SMALL)
-        if self.level and (has_level or self.hidden_by == "its level"):
+        if self.level and (has_level or self.hidden_by in _HIDDEN_BY_LEVEL):
             sentences.append(_level_sentence(self.level))
         if self.casts_into_view is not None and self.verdict is not Verdict.HIDDEN:
             sentences.append(
@@ -80,8 +81,8 @@ class Explanation:
         match self.verdict:
             case Verdict.DRAWN:
                 return f"Drawn: {bounds} pass every test."
-            case Verdict.HIDDEN if self.hidden_by == "its level":
-                return "Not drawn: every part of its level is hidden."
+            case Verdict.HIDDEN if self.hidden_by in _HIDDEN_BY_LEVEL:
+                return f"Not drawn: {_HIDDEN_BY_LEVEL[self.hidden_by]}."
             case Verdict.HIDDEN:
                 return f"Not drawn: {_HIDDEN[self.hidden_by]}, so {bounds} were not tested."
             case Verdict.EMPTY:
@@ -109,6 +110,10 @@ _HIDDEN = {
     "its parts": "all its parts are hidden",
     "this part": "this part is hidden",
     "not yet added": "it was added after the cull",
+}
+_HIDDEN_BY_LEVEL: dict[str | None, str] = {
+    "its level": "every part of its level is hidden",
+    "not in its level": "its level shows nothing in this part's place",
 }
 
 

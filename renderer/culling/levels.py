@@ -56,7 +56,9 @@ class LevelTest:
             size, limit = self.memory.viewpoint.screen_size(tested.box), asset.lod.min_screen_size
             return Rejection(Verdict.TOO_SMALL, margin=max(limit - size, 0.0), limit=limit)
         if level in asset.levels_within(tested.hidden_pieces):
-            return Rejection(Verdict.HIDDEN)
+            return Rejection(Verdict.HIDDEN, hidden_by="its level")
+        if part is not None and not asset.level_shows(level, part, tested.hidden_pieces):
+            return Rejection(Verdict.HIDDEN, hidden_by="not in its level")
         return None
 
     def level(self, slot: int, tested: Tested) -> int | None:

@@ -36,6 +36,7 @@ class Rejection(NamedTuple):
     margin: float | None = None
     limit: float | None = None
     nearest_part: int | None = None
+    hidden_by: str | None = None
 
 
 class CullTest(Protocol):

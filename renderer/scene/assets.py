@@ -79,6 +79,23 @@ class Asset:
         others = {piece.level for number, piece in enumerate(self.pieces) if number not in numbers}
         return {self.pieces[number].level for number in numbers} - others
 
+    @cached_property
+    def originals(self) -> tuple[frozenset[int], ...]:
+        """For each piece, the parts of `model` that it is or stands for, if any are known."""
+        merged = self.lod._merged if self.lod else None
+        own = merged.originals if merged else ()
+        return own + (frozenset(),) * (len(self.pieces) - len(own))
+
+    def level_shows(self, level: int, part: int, hidden_pieces: frozenset[int]) -> bool:
+        """Whether a level of a `Lod` draws a part of `model`, or something in its place.
+
+        A part that no piece stands for may have been merged into one that stands for nothing known.
+        """
+        numbers = [number for number, piece in enumerate(self.pieces) if piece.level == level]
+        stand_ins = [number for number in numbers if part in self.originals[number]]
+        unknown = [number for number in numbers if not self.originals[number]]
+        return not hidden_pieces.issuperset(stand_ins or unknown)
+
     def mesh_bounds(self) -> Bounds:
         """Around all that is not a part of a model, as it is in this frame."""
         if len(self.meshes) == 1:

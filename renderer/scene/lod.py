@@ -74,6 +74,19 @@ class Lod:
         """The share of the view's height below which nothing is drawn."""
         return self._min_screen_size
 
+    def original_parts(self, level: int, part: int | str) -> tuple[int, ...]:
+        """The parts of the first model that a part of any level stands for, if any are known.
+
+        A `Hit` counts parts within its level, while `hide_part` and `explain` take these numbers.
+        """
+        model = dict(enumerate(self._levels)).get(level)
+        if not (self._merged and isinstance(model, Model)):
+            raise ValueError(
+                f"{self!r} has no model at level {level!r}, and only models have parts"
+            )
+        index = model.part_index(part)
+        return tuple(sorted(self._merged.originals[self._merged.part_levels.index(level) + index]))
+
     def __repr__(self) -> str:
         kind = "screen_sizes" if self._is_by_size else "distances"
         return f"<Lod of {len(self._levels)} levels, {kind} {list(self._switches)}>"

@@ -33,21 +33,26 @@ class Style(NamedTuple):
         return self.bounding.asset
 
     def hidden_pieces(self) -> list[bool]:
-        """A part that is hidden by hand is hidden in every level that has one of its name.
+        """A coarser level's part is hidden and shown with the parts that it stands for.
 
         Hiding all of the finest level hides every level, whatever their parts are called.
         """
         pieces, chosen = self.asset.pieces, self.appearance.hidden_parts
+        by_file = [bool(piece.part and piece.part.is_hidden) for piece in pieces]
         if chosen is None:
-            return [bool(piece.part and piece.part.is_hidden) for piece in pieces]
+            return by_file
+        if self.asset.lod is None:
+            return [number in chosen for number in range(len(pieces))]
         finest = {number for number, piece in enumerate(pieces) if piece.level == 0}
         if finest and finest <= chosen:
             return [True] * len(pieces)
-        names = {part.name for number in chosen if (part := pieces[number].part)}
-        return [
-            number in chosen or bool(level != pieces[0].level and part and part.name in names)
-            for number, (_, part, level) in enumerate(pieces)
-        ]
+
+        def is_hidden(number: int, originals: frozenset[int]) -> bool:
+            if originals and originals <= chosen:
+                return True
+            return by_file[number] and not any(by_file[each] for each in originals - chosen)
+
+        return [is_hidden(*each) for each in enumerate(self.asset.originals)]
 
 
 class PieceRows(ColumnSet):

@@ -240,6 +240,20 @@ def test_zooming_out_changes_the_level_and_its_colour():
             run.screen.on_scroll(-8)
 
 
+def test_a_part_that_the_level_lacks_is_neither_drawn_nor_occluded():
+    models = [cubes(((0, 0, 0), 1), ((0, 2, 0), 1)), cubes(((0, 2, 0), 1))]
+    models[1] = Model("far", models[1].nodes, [Part("cube 1_LOD1", 0, primitive())])
+    subject = Subject(models[0], lod=levels.lod_of(models, [0.1]))
+    with run_offscreen(lambda ctx: Viewer(ctx, subject), (760, 420)) as run:
+        run.screen.on_key("o")
+        run.still()
+        click(run, (0, 2, 0))
+        assert subject.selected_part == 1
+        subject.selected_part = 0
+        run.still()
+        assert (explanation(run).hidden_by, subject.occluded) == ("not in its level", [])
+
+
 def test_the_bundled_model_has_levels_of_its_own():
     for name, distances in (("fine.png", "50 90"), ("coarse.png", "1 2")):
         words = ["--lod", "--lod-distances", *distances.split(), "--screenshot", name]

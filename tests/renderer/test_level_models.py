@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from meshcore import Model, compose
+from meshcore import Model
 from meshcore.animation.rig import Node
-from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Part
-from renderer import Camera, Lod, Scene
+from renderer import Lod
 from tests.support import rigs
+from tests.support.exported_levels import packed, without_names
 
 
 def as_level(finest, coarse, pose):
@@ -25,56 +25,6 @@ def assert_same_shape(finest, coarse, pose):
     for number, vertices in enumerate(as_level(finest, coarse, pose)):
         expected = pose.vertices(number)
         assert_allclose(vertices, expected, atol=1e-4 * np.abs(expected).max())
-
-
-def without_names(model):
-    nodes = [replace(node, name=numbered_name(n)) for n, node in enumerate(model.nodes)]
-    return Model(model.name, nodes, model.parts, model.clips)
-
-
-def packed(model, keeps_clips=True):
-    """As gltfpack leaves it: each mesh on a nameless child that scales it, and the rest after."""
-    shift, holders, parts = len(model.parts), [], []
-    for number, part in enumerate(model.parts):
-        node, own = model.nodes[part.node], part.primitive
-        holder = Node(
-            numbered_name(number),
-            part.node + shift,
-            weights=node.weights,
-            target_names=node.target_names,
-        )
-        part = replace(part, name=holder.name, node=number)
-        if part.skin:
-            part = replace(part, skin=replace(part.skin, joints=part.skin.joints + shift))
-        elif part.copies is None:
-            targets = None if own.morph_positions is None else own.morph_positions * 8
-            holder = replace(holder, scale=(1 / 8,) * 3)
-            part = replace(
-                part,
-                primitive=rigs.primitive(own.mesh.vertices * 8, own.mesh.indices, targets=targets),
-            )
-        holders.append(holder)
-        parts.append(part)
-    nodes = [
-        replace(
-            node,
-            name=numbered_name(n + shift) if node.name == numbered_name(n) else node.name,
-            parent=None if node.parent is None else node.parent + shift,
-            translation=np.multiply(node.translation, 1 + 1e-7),
-            weights=(),
-            target_names=(),
-        )
-        for n, node in enumerate(model.nodes)
-    ]
-    holder_of = {part.node: number for number, part in enumerate(model.parts)}
-
-    def moved(track):
-        return replace(
-            track, node=holder_of[track.node] if track.channel == "weights" else track.node + shift
-        )
-
-    clips = [replace(clip, tracks=tuple(map(moved, clip.tracks))) for clip in model.clips]
-    return Model("packed", holders + nodes, parts, clips if keeps_clips else ())
 
 
 @pytest.mark.parametrize("keeps_clips", [True, False])
@@ -213,21 +163,3 @@ def test_a_rigid_part_does_not_leave_its_joint_for_the_sake_of_weights():
     nodes = [Node("joint"), Node("head", 0, weights=[0.0])]
     coarse = Model("far", nodes, [Part("head", 1, rigs.primitive(targets=[(0, 1, 0)]))])
     assert_same_shape(finest, coarse, finest.pose("slide", 1))
-
-
-def test_a_part_on_a_nameless_child_is_hidden_by_its_old_name(gl):
-    nodes = [Node("helmet"), Node("shield")]
-    finest = Model(
-        "knight", nodes, [Part(n.name, i, rigs.primitive()) for i, n in enumerate(nodes)]
-    )
-    scene = Scene()
-    scene.add(Lod([finest, packed(finest)], [1]), compose((0, 0, -9))).hide_part("helmet")
-    assert gl.draw(scene, Camera.perspective((0, 0, 0), (0, 0, -1))).triangles == 12
-
-
-def test_hiding_one_of_several_skinned_parts_leaves_the_mesh_that_they_were_merged_into(gl):
-    cube, (part,) = rigs.skinned_cube(), rigs.skinned_cube().parts
-    finest = Model("two", cube.nodes, [part, replace(part, name="arm")])
-    scene = Scene()
-    scene.add(Lod([finest, packed(cube)], [1]), compose((0, 0, -9))).hide_part("cube")
-    assert gl.draw(scene, Camera.perspective((0, 0, 0), (0, 0, -1))).triangles == 12
