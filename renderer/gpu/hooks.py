@@ -58,17 +58,19 @@ def _set_uniforms(
     units: Iterator[int],
 ) -> int:
     kind, size = "shading" if isinstance(hook, Shading) else "displacement", 0
+    text = text_of(hook)
     for name in hook.uniforms.keys() - active.keys():
         # One that is declared but never read has been optimised away, and is no mistake.
-        if re.split(r"\W", name)[0] not in text_of(hook).words:
+        if re.split(r"\W", name)[0] not in text.words:
             raise ShaderError(f"the {kind}'s GLSL has no uniform named {name!r}")
     for name, uniform in active.items():
         subject = f"the {kind}'s uniform {name!r}"
         if name not in hook.uniforms:
             raise ShaderError(f"{subject} has been given no value")
-        value = hook.uniforms[name]
-        # A whole number names a unit on which the caller has bound a texture of their own.
-        if uniform.gl_type == _GL_SAMPLER_2D and uniform.array_length == 1 and not _is_unit(value):
+        # The compiler may drop the unused end of an array, and leave another length in each pass.
+        value, is_array = hook.uniforms[name], uniform.array_length > 1 or text.is_array(name)
+        is_one_sampler = uniform.gl_type == _GL_SAMPLER_2D and uniform.array_length == 1
+        if is_one_sampler and not _names_units(value, is_array):
             if (unit := next(units, None)) is None:
                 raise ShaderError(
                     f"a shading and a displacement may read {len(USERS_UNITS)} textures between "
@@ -78,12 +80,13 @@ def _set_uniforms(
             size += _bind_texture(images, value, unit, is_srgb, subject)
             uniform.value = unit
         else:
-            _write_numbers(uniform, value, subject)
+            _write_numbers(uniform, value, is_array, subject)
     return size
 
 
-def _is_unit(value: Any) -> bool:
-    return isinstance(value, int | np.integer)
+def _names_units(value: Any, is_array: bool) -> bool:
+    """A whole number names a unit on which the caller has bound a texture of their own."""
+    return isinstance(value, int | np.integer) or (is_array and np.iterable(value))
 
 
 def _bind_texture(images: Images, value: Any, unit: int, is_srgb: bool, subject: str) -> int:
@@ -98,7 +101,7 @@ def _bind_texture(images: Images, value: Any, unit: int, is_srgb: bool, subject:
     return 0
 
 
-def _write_numbers(uniform: Any, value: Any, subject: str) -> None:
+def _write_numbers(uniform: Any, value: Any, is_array: bool, subject: str) -> None:
     if isinstance(value, Texture | moderngl.Texture):
         raise ShaderError(f"{subject} has been given a texture, so declare it as one `sampler2D`")
     count = uniform.dimension * uniform.array_length
@@ -107,8 +110,7 @@ def _write_numbers(uniform: Any, value: Any, subject: str) -> None:
     with suppress(ValueError, moderngl.Error):
         numbers = np.ravel(value)
         if numbers.dtype.kind in ("biu" if is_whole else "biuf"):
-            # The compiler may have dropped the unused end of an array.
-            uniform.write(numbers.astype(dtype)[: count if uniform.array_length > 1 else None])
+            uniform.write(numbers.astype(dtype)[: count if is_array else None])
             return
     wanted = f"{count} {'integer' if is_whole else 'number'}{'s' * (count > 1)}"
     raise ShaderError(f"{subject} needs {wanted}, not {value!r}")

@@ -58,6 +58,17 @@ class ShaderText:
         """Those declared `uniform`, `in` or `out`."""
         return [d for d in self.declarations if qualifier in d.words and not d.is_function]
 
+    def is_array(self, uniform: str) -> bool:
+        """For a uniform's name as GL gives it, which may end in the member of a struct."""
+        owner, _, name = uniform.rpartition(".")
+        if owner:
+            return bool(re.search(rf"[^.\w]{re.escape(name)}\s*\[", self.code))
+        return name in self._array_names
+
+    @cached_property
+    def _array_names(self) -> frozenset[str]:
+        return frozenset(each.name for each in self.variables("uniform") if each.is_array)
+
     def line_of(self, declaration: Declaration) -> int:
         return self.glsl.count("\n", 0, declaration.span[0]) + 1
 
@@ -77,12 +88,17 @@ def blanked(text: str) -> str:
 def _declarations(code: str) -> Iterator[Declaration]:
     for tokens, span in _statements(code):
         words: tuple[str, ...] = ()
+        has_array_type = False
         for at in range(1, len(tokens) - 1):
             before, name, after = tokens[at - 1 : at + 2]
+            if after == "[]" and "".join(tokens[at + 2 : at + 3]).isidentifier():
+                continue  # the type in `float[3] name`
             follows_type = before.isidentifier() or before in ("[]", "{}", ",")
             if name.isidentifier() and follows_type and after in ("()", "[]", "{}", ",", "=", ";"):
-                words = words or tuple(each for each in tokens[:at] if each.isidentifier())
-                yield Declaration(name, words, after == "()", "[]" in (before, after), span)
+                if not words:
+                    words = tuple(each for each in tokens[:at] if each.isidentifier())
+                    has_array_type = before == "[]"
+                yield Declaration(name, words, after == "()", has_array_type or after == "[]", span)
 
 
 def _statements(code: str) -> Iterator[tuple[list[str], tuple[int, int]]]:

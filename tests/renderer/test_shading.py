@@ -335,3 +335,27 @@ def test_programs_and_textures_go_with_either_hook():
             objects = count_gl_objects(gl.ctx)
             counts.append((objects["Program"], objects["Texture"]))
     assert len(set(counts)) == 1
+
+
+@pytest.mark.parametrize(
+    ("declarations", "name", "value", "read"),
+    [
+        ("uniform vec3 c[3];", "c", np.full((3, 3), 0.5), "c[{}].r"),
+        ("uniform float k, c[3];", "c", [0.5] * 3, "c[{}]"),
+        ("uniform float[3] k, c;", "c", [0.5] * 3, "c[{}]"),
+        ("struct S { float c[3]; }; uniform S all;", "all.c", [0.5] * 3, "all.c[{}]"),
+        ("uniform sampler2D t[3];", "t", [15] * 3, "0.5 + 1e-9 * texture(t[{}], s.uv).r"),
+    ],
+)
+def test_an_array_of_which_a_pass_reads_only_the_start(gl, declarations, name, value, read):
+    body = f"s.color.r = {read.format(2)}; if (s.position.x > {read.format(0)}) discard;"
+    scene = scene_of(square(), shading=shading(body, declarations, {name: value}))
+    scene.sun = Sun((-1, -1, -1))
+    assert gl.draw(scene, FRONT).shadow_casters == 1
+    assert gl.coverage(scene, FRONT, next(iter(scene)))[45, [90, 110]].tolist() == [True, False]
+
+
+def test_too_many_numbers_for_a_uniform_that_is_no_array(gl):
+    too_many = shading("s.color.r = k[0];", "uniform vec2 k;", {"k": (1, 2, 3)})
+    with pytest.raises(ShaderError, match="'k' needs 2 numbers"):
+        gl.draw(scene_of(square(), shading=too_many), FRONT)
