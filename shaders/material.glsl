@@ -5,7 +5,11 @@ uniform sampler2D u_texture;
 #endif
 
 vec4 base_color() {
-#ifdef BASE_COLOR_UV
+#if defined(BASE_COLOR_UV) && defined(FROM_SUN)
+    // A shadow map's texels are coarse. In a mipmap to suit them, the mean alpha of a fence or of
+    // leaves would fall below the cutoff, and the shadow would go while its caster is still sharp.
+    return vertex.color * textureLod(u_texture, vertex.base_color_uv, 0.0);
+#elif defined(BASE_COLOR_UV)
     return vertex.color * texture(u_texture, vertex.base_color_uv);
 #else
     return vertex.color;

@@ -24,6 +24,7 @@ from renderer.storage.slots import NO_SLOTS, distinct, is_among
 # Casters above a cascade's depth range are flattened onto it, and not clipped.
 _GL_DEPTH_CLAMP = 0x864F
 _NO_FAR_PLANE = (0.0, 0.0, 0.0, 1.0)
+_DEFINES = frozenset({"DEPTH_ONLY", "FROM_SUN", "ORTHOGRAPHIC"})
 
 
 def draw_shadows(
@@ -92,8 +93,12 @@ def _output(axes: Floats, cascade: Cascade) -> Output:
     scale = np.array((1, 1, -1)) / cascade.radius  # depth grows away from the sun
     matrix = np.eye(4, dtype=np.float32)
     matrix[:3, :3], matrix[3, :3] = axes.T * scale, -cascade.center * scale
-    uniforms = {"u_clip_from_relative": matrix.tobytes(), "u_far_plane": _NO_FAR_PLANE}
-    return Output(frozenset({"DEPTH_ONLY"}), uniforms, is_mirrored=None)
+    uniforms = {
+        "u_clip_from_relative": matrix.tobytes(),
+        "u_far_plane": _NO_FAR_PLANE,
+        "u_to_camera": tuple(axes[2].tolist()),
+    }
+    return Output(_DEFINES, uniforms, is_mirrored=None)
 
 
 def _lookup_uniforms(cascades: Cascades, side: int, size: tuple[int, int]) -> dict[str, Any]:

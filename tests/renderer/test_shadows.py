@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from meshcore import DynamicMesh, Material, compose
-from renderer import Camera, Displacement, Fixed, Lod, Scene, Sun, verify_scene
+from meshcore import DynamicMesh, Material, Texture, compose
+from renderer import Camera, Displacement, Fixed, Lod, Scene, Shading, Sun, verify_scene
 from tests.support import rigs
 from tests.support.gl import assert_culling_loses_nothing
 from tests.support.random_scenes import lattice, square
@@ -89,6 +89,33 @@ def test_a_masked_material_cuts_its_shadow(gl):
     scene, (mesh, material) = on_a_floor(), lattice()
     scene.add(mesh, compose((5, 5, 0), turn([1, 0, 0], 90)), material=material)
     assert [is_shaded(gl, scene, column=column) for column in (60, 100)] == [False, True]
+
+
+@pytest.mark.parametrize("alpha_mode", ["MASK", "BLEND"])
+@pytest.mark.parametrize("cover", [0.3, 0.7])
+def test_a_cut_out_finer_than_the_shadow_map_casts_its_share_of_shade(gl, cover, alpha_mode):
+    def shade(alphas):
+        pixels = np.dstack((np.full((256, 256, 3), 255), 255 * alphas)).astype(np.uint8)
+        material = Material((1, 1, 1), Texture.from_array(pixels), alpha_mode=alpha_mode)
+        scene = on_a_floor(replace(SLANTING, resolution=64, cascades=1, shadow_distance=4))
+        scene.add(lattice()[0], compose((5, 5, 0), turn([1, 0, 0], 90), 4), material=material)
+        return (((brightness(gl, scene) / 255 + 0.055) / 1.055) ** 2.4).mean()
+
+    lit, dark = shade(np.zeros((256, 256))), shade(np.ones((256, 256)))
+    leaves = shade(np.random.default_rng(0).random((256, 256)) < cover)
+    assert (lit - leaves) / (lit - dark) == pytest.approx(cover, abs=0.1)
+
+
+@pytest.mark.parametrize("camera", [ABOVE, Camera.perspective((0, 3, 0.01), (0, 0, 0))])
+def test_in_the_shadow_pass_a_shading_is_seen_from_the_sun(gl, camera):
+    scene = on_a_floor()
+    scene.add(cube_mesh(), compose((5, 5, 0))).shading = Shading(
+        "void surface(inout Surface s) {"
+        "    if (dot(s.to_camera, normalize(vec3(1, 1, 0))) < 0.999) discard;"
+        "}"
+    )
+    pixels = brightness(gl, scene, camera)
+    assert pixels[2, 2] - pixels[45, 80] > 40
 
 
 def test_a_shadow_has_its_casters_pose_displacement_and_level(gl):
