@@ -4,6 +4,7 @@
 //   4       the bits of four integers: its slot, its part, its pose's first texel, and which copy
 //   5       metallic, roughness, normal scale, occlusion strength
 //   6       emissive colour, alpha cutoff
+//   7       the bits of an integer: its index in its crowd
 // Texels from 4 on are sent only when a shader needs them.
 uniform sampler2D u_instances;
 uniform int u_instance_width;
@@ -28,4 +29,9 @@ mat3x4 matrix_at(sampler2D array, int first) {
 
 ivec4 instance_numbers(int first) {
     return floatBitsToInt(element(u_instances, first + 4)) - (1 << 23);
+}
+
+// What a displacement gets for gl_InstanceID, which itself changes with culling and with the pass.
+int crowd_index() {
+    return floatBitsToInt(element(u_instances, first_texel() + 7).x) - (1 << 23);
 }

@@ -63,6 +63,8 @@ def program_sources(
         for stage, text in stages.items()
     }
     if displacement:
+        if "gl_InstanceID" in displacement.code_words:
+            stages["vertex_shader"] += f"\n#define gl_InstanceID {own_prefix}crowd_index()"
         stages["vertex_shader"] += f"\n#line 1\n{displacement.glsl}\n"
     if shading:
         stages["fragment_shader"] += _shading_source(shading, own_prefix, shading_prefix)

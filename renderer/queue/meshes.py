@@ -88,7 +88,7 @@ class MeshList(ColumnSet):
         self._is_shell_settled = Column(bool)
 
     def number(self, mesh: PinnedMesh, needs_own_buffers: bool) -> int:
-        """A mesh needs buffers of its own if its shader reads `gl_VertexID`."""
+        """A mesh needs buffers of its own if its shader counts its vertices or primitives."""
         key = weakref.ref(mesh), needs_own_buffers
         if (mesh_id := self._ids.get(key)) is None:
             mesh_id = self._ids[key] = self._entries.next_free()

@@ -55,7 +55,7 @@ class Queue(NamedTuple):
     meshes: MeshList
     #: (N,): each instance's mesh, in drawing order.
     mesh_ids: Ints
-    #: (N, 4, 5 or 7, 4), as `instances.glsl` describes.
+    #: (N, 4 to 8, 4), as `instances.glsl` describes.
     texels: Floats32
     pose_texels: Floats32 | None
     #: (4, 3, N): the float64 matrices that `texels` holds relative to the eye.
@@ -172,7 +172,9 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
     frame, records, slots, pieces, rows = placed.instances
     has_factors = records.has_factors.is_used and records.has_factors[rows].any()
     has_numbers = with_ids or placed.first_texels is not None
-    texels = np.zeros((len(rows), 7 if has_factors else 5 if has_numbers else 4, 4), np.float32)
+    has_indices = records.reads_crowd_index.is_used and records.reads_crowd_index[rows].any()
+    width = 8 if has_indices else 7 if has_factors else 5 if has_numbers else 4
+    texels = np.zeros((len(rows), width, 4), np.float32)
     texels[:, :3, :3] = placed.transforms[:3].transpose(2, 1, 0)
     texels[:, :3, 3] = placed.transforms[3].T - eye  # in float64, before anything is rounded
 
@@ -193,5 +195,9 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
             numbers[:, 3] = placed.copies
         numbers += _NUMBER_OFFSET
     if has_factors:
-        texels[:, 5:] = records.factors.take(rows)
+        texels[:, 5:7] = records.factors.take(rows)
+    if has_indices:
+        readers = records.reads_crowd_index[rows].nonzero()[0]
+        indices = frame.table.crowd_indices(slots[readers])
+        texels.view(np.int32)[readers, 7, 0] = indices + _NUMBER_OFFSET
     return texels

@@ -7,7 +7,7 @@ from meshcore.arrays import Ints
 from meshcore.geometry.transforms import IDENTITY
 from renderer.queue.meshes import MeshList
 from renderer.queue.states import DrawState, DrawStates
-from renderer.scene.glsl import shader_text
+from renderer.scene.appearance import Displacement, Shading, text_of
 from renderer.scene.style_facts import Style
 from renderer.scene.styles import Styles
 from renderer.storage.columns import Column, ColumnSet
@@ -47,6 +47,7 @@ class DrawRecords(ColumnSet):
         #: Whether the shader reads `factors`, which are as `instances.glsl` lists them.
         self.has_factors = Column(bool)
         self.factors = Column(np.float32, _factors(_PLAIN))
+        self.reads_crowd_index = Column(bool)
 
         #: A part that its node's matrix alone places: the node's place in the rig, and that matrix
         #: in the rest pose. Other parts are posed by the vertex shader.
@@ -89,13 +90,13 @@ class DrawRecords(ColumnSet):
 
     def _record(self, style: Style, first_row: int) -> None:
         appearance, asset = style.appearance, style.asset
-        displacement = appearance.displacement
-        counts_vertices = displacement and "gl_VertexID" in shader_text(displacement.glsl).words
+        displacement, shading = appearance.displacement, appearance.shading
+        counts_elements = _reads(displacement, "gl_VertexID") or _reads(shading, "gl_PrimitiveID")
         for row, (mesh, part, _) in enumerate(asset.pieces, first_row):
             own = appearance.material or (part.primitive.material if part else None)
             material = own or _PLAIN
             state = self._make_state(material, appearance, part, mesh.snapshot.topology)
-            needs_own_buffers = bool(counts_vertices or state.posing - {"POSED"})
+            needs_own_buffers = bool(counts_elements or state.posing - {"POSED"})
             self.mesh[row], self.mesh_stamp[row] = self.meshes.number(mesh, needs_own_buffers), 0
             self.state[row] = self._state_id(state)
             self.depth_state[row] = self._state_id(state.for_depth())
@@ -104,6 +105,7 @@ class DrawRecords(ColumnSet):
             self.is_single_sided[row] = not material.double_sided
             self.color[row], self.has_no_material[row] = material.color, own is None
             self.has_factors[row] = bool(state.has_holes or state.shading or not material.is_plain)
+            self.reads_crowd_index[row] = _reads(displacement, "gl_InstanceID")
             if own is None:
                 self.factors.reset(row)
             else:
@@ -123,6 +125,10 @@ class DrawRecords(ColumnSet):
             state_id = self._state_ids[state] = self.states.next_free()
             self.states.put(state_id, state)
         return state_id
+
+
+def _reads(hook: Displacement | Shading | None, name: str) -> bool:
+    return hook is not None and name in text_of(hook).code_words
 
 
 def _factors(material: Material) -> tuple[tuple[float, ...], ...]:

@@ -10,7 +10,7 @@ from meshcore.model.model import REST
 from renderer.scene.style_facts import Style
 from renderer.scene.styles import NO_STYLE, Styles
 from renderer.storage.columns import Column, ColumnSet, Transforms
-from renderer.storage.slots import are_equal
+from renderer.storage.slots import are_equal, distinct
 
 NO_SLOT = -1
 MAX_LAYERS = 8
@@ -78,6 +78,15 @@ class TableColumns(ColumnSet):
 
     def style_of(self, slot: int) -> Style:
         return self.styles[self.style.values.item(slot)]
+
+    def crowd_indices(self, slots: Ints) -> Ints:
+        """Each object's index in its crowd, or 0 if it is in none."""
+        by_slot = np.zeros(self.capacity, np.intp)
+        for crowd in distinct(self.crowd.take(slots)).tolist():
+            if crowd != NO_SLOT:
+                members = self.crowds[crowd]
+                by_slot[members.run] = np.arange(len(members.slots))
+        return by_slot.take(slots)
 
     def style_ids(self, slots: slice | Ints) -> Ints:
         """The style of each of one or more slots, or just the one if they all have it."""

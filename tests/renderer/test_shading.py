@@ -359,3 +359,39 @@ def test_too_many_numbers_for_a_uniform_that_is_no_array(gl):
     too_many = shading("s.color.r = k[0];", "uniform vec2 k;", {"k": (1, 2, 3)})
     with pytest.raises(ShaderError, match="'k' needs 2 numbers"):
         gl.draw(scene_of(square(), shading=too_many), FRONT)
+
+
+@pytest.mark.parametrize("is_scattered", [False, True])
+def test_an_instances_number_is_its_index_in_its_crowd_in_every_pass(gl, is_scattered):
+    places = compose([(0, 0, -6), (900, 0, 0), (0, 0.3, -3), (0, -0.3, 0)], scale=0.5)
+    step, camera = np.array([0.3, 0, 0]), Camera.perspective((0, 3, 4), (0, -1, -2))
+
+    def scene_with(offset, transforms):
+        scene, mesh = Scene(), cube_mesh()
+        scene.sun = Sun((0.2, -1, -0.3))
+        scene.add(cube_mesh(), compose((0, -2, 0), scale=(30, 1, 30)))
+        if is_scattered:
+            for each in [scene.add(mesh) for _ in range(12)][::2]:
+                scene.remove(each)
+        moving = Displacement(displacement(offset).glsl, 2)
+        scene.add(mesh, compose((-1, 0, 0), scale=0.5)).displacement = moving
+        crowd = scene.add_many(mesh, transforms[:2])
+        scene.add(mesh, compose((0, 0, -7), scale=0.2))
+        crowd.set_transforms(transforms)
+        crowd.displacement = moving
+        return scene
+
+    by_hand = scene_with("vec3(0)", places @ compose(np.arange(4)[:, None] * step))
+    by_number = scene_with("vec3(0.6, 0, 0) * float(gl_InstanceID)", places)
+    expected = drawn(gl, by_hand, camera)
+    for options in {}, {"cull": False}, {"occlusion": True}:
+        assert_allclose(drawn(gl, by_number, camera, **options), expected, atol=2)
+
+
+def test_a_triangles_number_counts_within_its_own_mesh(gl):
+    scene, numbered = Scene(), shading("s.color = vec3(gl_PrimitiveID == 0, gl_PrimitiveID, 0);")
+    for x in -1, 1:
+        scene.add(square(), compose((x, 0, 0), scale=0.5), material=WHITE).shading = numbered
+    left, right = np.split(drawn(gl, scene)[..., :3], 2, axis=1)
+    assert (left == (255, 0, 0)).all(axis=2).sum() > 100
+    assert_array_equal(left, right)
