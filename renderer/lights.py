@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from meshcore.arrays import finite_array, finite_number
+from meshcore.arrays import LARGEST, finite_array, finite_number
 
 MAX_CASCADES = 4
 
@@ -34,14 +34,18 @@ class Sun:
 
     def __post_init__(self) -> None:
         direction = finite_array(self.direction, "direction", (3,))
-        if (length := math.hypot(*direction)) == 0:
+        if (largest := np.abs(direction).max()) == 0:
             raise ValueError("direction must not be (0, 0, 0): it is the way the light travels")
+        if not 1 / LARGEST < largest < LARGEST:  # its length could overflow, or lose its digits
+            direction = direction / largest
         if (distance := finite_number(self.shadow_distance, "shadow_distance")) <= 0:
             raise ValueError(f"shadow_distance must be above 0 metres, not {distance:g}")
+        if distance > LARGEST:
+            raise ValueError(f"shadow_distance must be below {LARGEST:g} metres, not {distance:g}")
         if not isinstance(self.shadows, int | np.bool_):
             raise TypeError(f"shadows must be True or False, not {self.shadows!r}")
         checked = {
-            "direction": tuple((direction / length).tolist()),
+            "direction": tuple((direction / math.hypot(*direction)).tolist()),
             "shadows": bool(self.shadows),
             "shadow_distance": distance,
             "cascades": _whole(self.cascades, "cascades", 1, MAX_CASCADES),
@@ -51,6 +55,8 @@ class Sun:
             checked[name] = light = tuple(finite_array(getattr(self, name), name, (3,)).tolist())
             if min(light) < 0:
                 raise ValueError(f"{name} must not be negative, but is {light}")
+            if max(light) > LARGEST:
+                raise ValueError(f"{name} must be below {LARGEST:g}, but is {light}")
         self.__dict__.update(checked)
 
 

@@ -196,6 +196,8 @@ def test_shadows_far_from_the_origin_match_those_near_it(gl):
         (lambda: Sun((0, np.nan, 0)), "finite"),
         (lambda: Sun((0, -1)), "shape"),
         (lambda: Sun((0, -1, 0), shadow_distance=0), "above 0"),
+        (lambda: Sun((0, -1, 0), shadow_distance=1e39), "shadow_distance must be below"),
+        (lambda: Sun((0, -1, 0), sky=(0, 1e39, 0)), "sky must be below"),
         (lambda: Sun((0, -1, 0), cascades=5), "from 1 to 4"),
         (lambda: Sun((0, -1, 0), color=(-1, 0, 0)), "negative"),
         (lambda: (0, -1, 0), "must be a Sun"),
@@ -206,3 +208,8 @@ def test_a_bad_sun_is_refused_and_changes_nothing(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         scene.sun = make()
     assert scene.sun is SLANTING
+
+
+@pytest.mark.parametrize("size", [5e-324, 1, 1.7e308])
+def test_a_direction_of_any_length(size):
+    assert Sun((size, -size, 0)).direction == pytest.approx((0.5**0.5, -(0.5**0.5), 0))
