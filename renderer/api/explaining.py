@@ -18,6 +18,7 @@ from renderer.culling.verdicts import Rejection, Verdict
 from renderer.frame.frame import Frame, Tested
 from renderer.frame.prepare import prepare
 from renderer.frame.world import Hiding
+from renderer.scene.assets import Asset
 from renderer.scene.measures import NO_SINGLE_CLIP
 from renderer.scene.sources import LIVE, WholeClip
 
@@ -55,7 +56,8 @@ def explain(
     if asset.lod and culled.level_test and not bounds.is_empty:
         facts["level"] = culled.level_test.choice(slot, tested, asset.lod)
     if casters is not None:
-        facts["casts_into_view"] = slot in casters
+        level = facts["level"].level if "level" in facts else 0
+        facts["casts_into_view"] = slot in casters and _can_cast(asset, part, level, tested)
     snapshots = [mesh.snapshot for mesh in asset.meshes]
     facts["unused_vertices"] = sum(
         each.unused_vertex_count for each in snapshots if not each.options.referenced_only
@@ -78,6 +80,15 @@ def explain(
     if verdict is Verdict.OUTSIDE and part is not None and not is_edited:
         facts |= _outside_by_own_box(culled, thing, part, bounds)
     return Explanation(verdict, source, bounds, **facts)
+
+
+def _can_cast(asset: Asset, part: int | None, level: int, tested: Tested) -> bool:
+    """Whether a part is in the shadow of an object that casts."""
+    if part is None:
+        return True
+    if part in tested.hidden_pieces or asset.pieces[part].mesh.snapshot.topology != "triangles":
+        return False
+    return asset.lod is None or asset.level_shows(level, part, tested.hidden_pieces)
 
 
 def _first_rejection(culled: Culled, slot: int, tested: Tested, part: int | None) -> Rejection:

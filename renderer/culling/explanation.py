@@ -37,7 +37,8 @@ class Explanation:
     hidden_by: str | None = None
     #: For a `Lod`: which level it has, and why.
     level: LevelChoice | None = None
-    #: Whether it was drawn into the sun's shadow maps. None if the frame had no shadows.
+    #: Whether it was drawn into the sun's shadow maps (for a part: whether that part was).
+    #: None if the frame had no shadows.
     casts_into_view: bool | None = None
     #: How many vertices of a mesh no index uses. They count in the bounds, but draw nothing.
     unused_vertices: int = 0
@@ -129,7 +130,7 @@ def _level_sentence(choice: LevelChoice) -> str:
 
 
 def _metres(length: float) -> str:
-    return f"{length:.2f} m" if length >= 0.1 else f"{length:.2g} m"
+    return f"{length:.2f} m" if abs(length) >= 0.1 else f"{length:.2g} m"
 
 
 def _percent(share: float) -> str:

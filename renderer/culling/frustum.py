@@ -18,6 +18,8 @@ class FrustumTest:
     def __init__(self, frame: Frame, view: View) -> None:
         self._frame, self._view = frame, view
         self._kept = NO_SLOTS
+        # The slots that were tested one by one, and the pixel radius that each had then.
+        self._sized: tuple[Ints, Floats] | None = None
 
     def search(self) -> Ints:
         index = self._frame.world.index
@@ -33,13 +35,13 @@ class FrustumTest:
     def rejection(self, slot: int, tested: Tested, part: int | None) -> Rejection | None:
         if slot in self._kept:
             return None
-        table = self._frame.table
-        frustum = self._view.frustum(table.styles.pixel_radius[table.style[slot]])
-        return outside(frustum.depths(tested.box)[:, 0])
+        radius = self._sized[1][self._sized[0] == slot].max(initial=0) if self._sized else 0.0
+        return outside(self._view.frustum(radius).depths(tested.box)[:, 0])
 
     def _touching(self, slots: Ints) -> Ints:
         table = self._frame.table
         radii = table.styles.pixel_radius[table.style[slots]]
+        self._sized = slots, radii
         return slots.compress(_depths(self._view, self._frame.boxes(slots), radii).min(axis=0) >= 0)
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 from meshcore import DynamicMesh, Model, compose
 from meshcore.animation.rig import Node
 from meshcore.parts.part import Part
-from renderer import Camera, Fixed, Scene, Verdict
+from renderer import Camera, Fixed, Lod, Scene, Sun, Verdict
 from tests.support import rigs
 from tests.support.gl import view_x
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh
@@ -141,3 +143,44 @@ def test_the_explanation_always_agrees_with_the_cull(seed):
                 why = visibility.explain(thing, part)
                 assert why.is_drawn == visibility.is_visible(thing, part)
                 assert not why.sticks_out
+
+
+@pytest.mark.parametrize("size", [1, 80])
+def test_a_later_change_of_point_size_does_not_change_the_margin(gl, size):
+    scene = Scene()
+    dot = scene.add(DynamicMesh([(0, 0, 0)], topology="points"), compose((7, 0, -5)))
+    dot.point_size = 10
+    visibility = gl.draw(scene, FROM_ORIGIN).visibility
+    before = visibility.explain(dot)
+    dot.point_size = size
+    after = visibility.explain(dot)
+    assert (after.plane, after.margin, after.is_edited) == ("right", before.margin, True)
+    assert 0 < before.margin != gl.draw(scene, FROM_ORIGIN).visibility.explain(dot).margin
+
+
+def test_only_the_parts_that_are_in_a_shadow_are_said_to_cast(gl):
+    def model(*names):
+        dots = replace(rigs.primitive(), mesh=DynamicMesh(CUBE, topology="points").active)
+        parts = [Part(name, 0, dots if name == "sparks" else rigs.primitive()) for name in names]
+        return Model("knight", [Node("knight")], parts)
+
+    scene, names = Scene(), ("body", "cape", "sparks", "sword")
+    scene.sun = Sun((0, -1, -1))
+    plain = scene.add(model(*names), compose((0, 0, -5)))
+    far = scene.add(Lod([model(*names), model(*names[:3])], [1]), compose((2, 0, -5)))
+    plain.hidden_parts = far.hidden_parts = ["cape"]
+    visibility = gl.draw(scene, FROM_ORIGIN).visibility
+    for thing, casting in (plain, ["body", "sword"]), (far, ["body"]):
+        assert visibility.explain(thing).casts_into_view
+        assert [n for n in names if visibility.explain(thing, n).casts_into_view] == casting
+
+
+def test_a_depth_behind_an_orthographic_eye_prints_as_others_do(gl):
+    scene = Scene()
+    scene.add(cube_mesh(), compose((0, 0, 4.5), scale=(50, 50, 1)))
+    thing, camera = (
+        scene.add(cube_mesh()),
+        Camera.orthographic((0, 0, -140), (0, 0, -141), near=-500),
+    )
+    why = gl.draw(scene, camera, occlusion=True).visibility.explain(thing)
+    assert "a depth of at most -145.00 m" in str(why)
