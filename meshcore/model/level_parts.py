@@ -1,65 +1,90 @@
-"""Finding which parts of the finest level of detail each part of a coarse level stands for.
+"""Which parts of the finest level of detail each part of a coarse level stands for.
 
-A part that stands for several is hidden only when they all are. So where there is doubt it stands
-for more of them, or for none, and stays in the picture.
+Names give a guess, and boxes in the rest pose check it, since tools merge meshes and keep one name.
+A part is hidden only with all that it stands for. So where there is doubt it stands for more of
+them, or for none, and stays in the picture.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from meshcore.model.level_twins import Twins, without_level_marks
+import numpy as np
+
+from meshcore import Bounds
+from meshcore.arrays import Bools, Floats
+from meshcore.geometry import boxes
+from meshcore.model.level_twins import Twins
 from meshcore.model.model import Model
-from meshcore.model.origin import numbered_name
-from meshcore.parts.part import Part
+from meshcore.model.part_names import Guess, guesses
+
+# As shares of the originals' diagonal: how far a coarse part reaches beyond them before a merge is
+# suspected, and how far two boxes may differ before a guess that rests on numbers is dropped.
+_GROWN = 0.05
+_UNLIKE = 0.25
 
 
-def part_originals(finest: Model, model: Model, twins: Twins) -> list[frozenset[int]]:
-    """For each part of `model`: its namesakes in `finest`, or else every part of its node's."""
-    on_node, on_named_node = defaultdict[int | None, set[int]](set), defaultdict[str, set[int]](set)
-    named, loosely_named = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
-    for number, part in enumerate(finest.parts):
-        on_node[part.node].add(number)
-        owner, name = _owner(finest, part)
-        if not _is_made_up(name, owner):
-            on_named_node[without_level_marks(finest.nodes[owner].name)].add(number)
-            named[name].add(number)
-            loosely_named[without_level_marks(name)].add(number)
-    has_merged_skins = _skinned_count(model) != _skinned_count(finest)
+class PartMatch:
+    """One coarse level's parts, matched with those of the finest."""
 
-    def originals(part: Part) -> set[int]:
-        if part.skin and has_merged_skins and _is_made_up(part.name, part.node):
-            return set()  # or hiding one arm could hide the whole body
-        owner, name = _owner(model, part)
-        on_twin = on_node[twins.get(part.node)] or on_node[twins.get(owner)]
-        if _is_made_up(name, owner):
-            ending = _ending(part)
-            return {each for each in on_twin if _ending(finest.parts[each]) == ending} or on_twin
-        if namesakes := named[name] or loosely_named[without_level_marks(name)]:
-            return on_twin & namesakes or namesakes
-        return on_twin or on_named_node[without_level_marks(model.nodes[owner].name)]
+    def __init__(self, finest: Model, model: Model, twins: Twins) -> None:
+        self._finest = finest
+        self._fine_boxes, self._coarse_boxes = _rest_boxes(finest), _rest_boxes(model)
+        sharing = defaultdict[Guess, list[int]](list)
+        for number, guess in enumerate(guesses(finest, model, twins)):
+            sharing[guess].append(number)
+        is_unclaimed = np.ones(len(finest.parts), bool)
+        is_unclaimed[[part for guess in sharing for part in guess.parts]] = False
 
-    return [frozenset(originals(part)) for part in model.parts]
+        #: For each coarse part, the finest level's that it stands for. Empty if none is known.
+        self.originals = [frozenset[int]()] * len(model.parts)
+        self._stand_ins = defaultdict[int, list[list[int]]](list)
+        for guess, numbers in sharing.items():
+            originals = self._checked(guess, _around(self._coarse_boxes, numbers), is_unclaimed)
+            for number in numbers:
+                self.originals[number] = originals
+            for part in originals:
+                self._stand_ins[part].append(numbers)
+        self._unknown = [number for number, each in enumerate(self.originals) if not each]
+
+    def stand_ins(self, part: int) -> Iterator[int]:
+        """The coarse parts that stand for a fine one, or else those that may have absorbed it."""
+        if part in self._stand_ins:
+            return chain.from_iterable(self._stand_ins[part])
+        # Only meshes of one material are merged, and one inside another leaves no trace on its box.
+        parts, center = self._finest.parts, self._fine_boxes[:3, part, None]
+        material = parts[part].primitive.material
+        alike = (
+            number
+            for number in np.flatnonzero(_are_inside(center, self._coarse_boxes)).tolist()
+            if any(parts[each].primitive.material == material for each in self.originals[number])
+        )
+        return chain(self._unknown, alike)
+
+    def _checked(self, guess: Guess, box: Bounds, is_unclaimed: Bools) -> frozenset[int]:
+        """The originals of the coarse parts that share a guess and lie in `box`."""
+        if not guess.parts:
+            return guess.parts
+        own = _around(self._fine_boxes, guess.parts)
+        if (growth := own.overshoot(box)) > _GROWN * own.diagonal:
+            is_inside = _are_inside(self._fine_boxes[:3], boxes.from_bounds(box))
+            merged = guess.parts.union(np.flatnonzero(is_unclaimed & is_inside).tolist())
+            if _around(self._fine_boxes, merged).overshoot(box) < growth / 2:
+                return merged
+        is_alike = max(growth, box.overshoot(own)) <= _UNLIKE * own.diagonal
+        return guess.parts if guess.is_by_name or is_alike else frozenset()
 
 
-def _owner(model: Model, part: Part) -> tuple[int, str]:
-    """The node that a part goes by, and its name there.
-
-    Tools move a mesh onto a nameless child of the node that had it.
-    """
-    parent = model.nodes[part.node].parent
-    if parent is None or not _is_made_up(part.name, part.node):
-        return part.node, part.name
-    return parent, model.nodes[parent].name + _ending(part)
+def _rest_boxes(model: Model) -> Floats:
+    """(6, parts)."""
+    return model.pose().batch.part_boxes[..., 0].T
 
 
-def _is_made_up(name: str, node: int) -> bool:
-    """Whether a loader named a part after the number of its node, which levels need not share."""
-    return name.replace(".", " ").partition(" ")[0] == numbered_name(node)
+def _around(rows: Floats, numbers: Iterable[int]) -> Bounds:
+    return boxes.to_bounds(boxes.union(rows[:, list(numbers)].T[..., None])[:, 0])
 
 
-def _ending(part: Part) -> str:
-    """What a loader adds to a made-up name to tell a mesh's primitives apart."""
-    return part.name.removeprefix(numbered_name(part.node))
-
-
-def _skinned_count(model: Model) -> int:
-    return sum(part.skin is not None for part in model.parts)
+def _are_inside(points: Floats, rows: Floats) -> Bools:
+    """For (3, N) points and (6, N) box rows, where either N may be 1."""
+    found: Bools = np.logical_and.reduce(np.abs(points - rows[:3]) <= rows[3:])
+    return found

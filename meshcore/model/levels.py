@@ -1,6 +1,6 @@
 """Several levels of detail of a model on one skeleton, so that one pose serves them all."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from meshcore.animation.rig import Node
 from meshcore.arrays import Floats, Floats32, frozen
 from meshcore.geometry.transforms import compose
-from meshcore.model.level_parts import part_originals
+from meshcore.model.level_parts import PartMatch
 from meshcore.model.level_twins import Twins, morph_twins, target_numbers, twin_nodes
 from meshcore.model.model import Model
 from meshcore.model.node_matching import skin_joints
@@ -22,8 +22,19 @@ class MergedLevels:
     finest: Model
     #: The level of each of `model.parts`.
     part_levels: tuple[int, ...]
-    #: For each of them, the parts of `finest` that it stands for, if any are known.
-    originals: tuple[frozenset[int], ...]
+    #: By level: the number of its first part among them.
+    first_parts: dict[int, int]
+    #: By level, for all models but `finest`.
+    matches: dict[int, PartMatch]
+
+    def originals(self, level: int, part: int) -> frozenset[int]:
+        """The parts of `finest` that a level's own part is or stands for, if any are known."""
+        return self.matches[level].originals[part] if level in self.matches else frozenset({part})
+
+    def stand_ins(self, level: int, part: int) -> Iterator[int]:
+        """Those of `model.parts` that may draw a part of `finest` at a level."""
+        own = self.matches[level].stand_ins(part) if level in self.matches else (part,)
+        return (self.first_parts[level] + number for number in own)
 
     def widened(self, states: Floats) -> Floats:
         """From states of the finest model to those of the merged one."""
@@ -42,7 +53,7 @@ def merged_levels(levels: Mapping[int, Model]) -> MergedLevels:
     (first, finest), *others = levels.items()
     nodes, parts = list(finest.nodes), list(finest.parts)
     part_levels = [first] * len(parts)
-    originals = [frozenset({number}) for number in range(len(parts))]
+    first_parts, matches = {first: 0}, {}
     for level, model in others:
         twins = twin_nodes(finest, model)
         morphs = morph_twins(finest, model, twins)
@@ -52,11 +63,11 @@ def merged_levels(levels: Mapping[int, Model]) -> MergedLevels:
                 f"the levels' skeletons differ: {difference}. Export every level with the same "
                 "joints and animated nodes, under the same names"
             )
+        first_parts[level], matches[level] = len(parts), PartMatch(finest, model, twins)
         parts += _grafted_parts(nodes, finest, model, twins, morphs)
         part_levels += [level] * len(model.parts)
-        originals += part_originals(finest, model, twins)
     merged = Model(finest.name, nodes, parts, finest.clips) if others else finest
-    return MergedLevels(merged, finest, tuple(part_levels), tuple(originals))
+    return MergedLevels(merged, finest, tuple(part_levels), first_parts, matches)
 
 
 def _difference(

@@ -86,9 +86,9 @@ def _can_cast(asset: Asset, part: int | None, level: int, tested: Tested) -> boo
     """Whether a part is in the shadow of an object that casts."""
     if part is None:
         return True
-    if part in tested.hidden_pieces or asset.pieces[part].mesh.snapshot.topology != "triangles":
-        return False
-    return asset.lod is None or asset.level_shows(level, part, tested.hidden_pieces)
+    hidden = tested.hidden_pieces
+    shown = () if part in hidden else asset.shown_for(part, level, hidden)
+    return any(piece.mesh.snapshot.topology == "triangles" for piece in shown)
 
 
 def _first_rejection(culled: Culled, slot: int, tested: Tested, part: int | None) -> Rejection:

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from meshcore.arrays import Bools, Ints, frozen
+from meshcore.kernels.levels import Levels
 from renderer.api.explaining import explain
 from renderer.api.handles import Crowd, Handle, Thing, require_thing, thing_at
 from renderer.api.state import SceneState
@@ -95,6 +96,12 @@ class Visibility:
     def _kept(self) -> Ints:
         return np.sort(self._culled.slots)
 
+    @cached_property
+    def _levels(self) -> Levels:
+        """Of `_kept`."""
+        slots, levels = self._culled.slots, self._culled.levels
+        return np.zeros(len(slots), np.uint8) if levels is None else levels[slots.argsort()]
+
     def _survivors(self) -> Ints:
         return self._kept[self._existed(self._kept)]
 
@@ -118,13 +125,9 @@ class Visibility:
 
     def _any_level_shows(self, slots: Ints, asset: Asset, part: int) -> bool:
         """For kept instances of one `Lod`."""
-        culled = self._culled
-        if len(slots) == 0 or culled.levels is None:
-            return False
-        is_asked = np.isin(culled.slots, slots, kind="table")
-        levels = culled.levels[is_asked].tolist()
+        levels = self._levels[self._kept.searchsorted(slots)].tolist()
         hidden = [frozenset[int]()] * len(levels)
         if self._state.table.styles.pieces.is_hidden.is_used:
-            hidden = [culled.frame.tested(s).hidden_pieces for s in culled.slots[is_asked].tolist()]
+            hidden = [self._culled.frame.tested(slot).hidden_pieces for slot in slots.tolist()]
         cases = set(zip(levels, hidden, strict=True))
-        return any(asset.level_shows(level, part, pieces) for level, pieces in cases)
+        return any(any(asset.shown_for(part, level, pieces)) for level, pieces in cases)

@@ -11,6 +11,8 @@ from renderer.frame.boxes import part_boxes
 from renderer.frame.frame import Frame, Tested
 from renderer.storage.slots import NO_SLOTS
 
+_NO_RADII: Floats = np.empty(0)
+
 
 class FrustumTest:
     """It comes first, and asks the box index in place of testing a list of slots."""
@@ -19,7 +21,7 @@ class FrustumTest:
         self._frame, self._view = frame, view
         self._kept = NO_SLOTS
         # The slots that were tested one by one, and the pixel radius that each had then.
-        self._sized: tuple[Ints, Floats] | None = None
+        self._sized, self._radii = NO_SLOTS, _NO_RADII
 
     def search(self) -> Ints:
         index = self._frame.world.index
@@ -35,13 +37,13 @@ class FrustumTest:
     def rejection(self, slot: int, tested: Tested, part: int | None) -> Rejection | None:
         if slot in self._kept:
             return None
-        radius = self._sized[1][self._sized[0] == slot].max(initial=0) if self._sized else 0.0
+        radius = self._radii[self._sized == slot].max(initial=0)
         return outside(self._view.frustum(radius).depths(tested.box)[:, 0])
 
     def _touching(self, slots: Ints) -> Ints:
         table = self._frame.table
         radii = table.styles.pixel_radius[table.style[slots]]
-        self._sized = slots, radii
+        self._sized, self._radii = slots, radii
         return slots.compress(_depths(self._view, self._frame.boxes(slots), radii).min(axis=0) >= 0)
 
 

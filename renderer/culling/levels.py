@@ -57,7 +57,7 @@ class LevelTest:
             return Rejection(Verdict.TOO_SMALL, margin=max(limit - size, 0.0), limit=limit)
         if level in asset.levels_within(tested.hidden_pieces):
             return Rejection(Verdict.HIDDEN, hidden_by="its level")
-        if part is not None and not asset.level_shows(level, part, tested.hidden_pieces):
+        if part is not None and not any(asset.shown_for(part, level, tested.hidden_pieces)):
             return Rejection(Verdict.HIDDEN, hidden_by="not in its level")
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -79,22 +80,13 @@ class Asset:
         others = {piece.level for number, piece in enumerate(self.pieces) if number not in numbers}
         return {self.pieces[number].level for number in numbers} - others
 
-    @cached_property
-    def originals(self) -> tuple[frozenset[int], ...]:
-        """For each piece, the parts of `model` that it is or stands for, if any are known."""
-        merged = self.lod._merged if self.lod else None
-        own = merged.originals if merged else ()
-        return own + (frozenset(),) * (len(self.pieces) - len(own))
+    def originals(self, number: int) -> frozenset[int]:
+        """The parts of `model` that a piece is or stands for, if any are known."""
+        return frozenset({number})
 
-    def level_shows(self, level: int, part: int, hidden_pieces: frozenset[int]) -> bool:
-        """Whether a level of a `Lod` draws a part of `model`, or something in its place.
-
-        A part that no piece stands for may have been merged into one that stands for nothing known.
-        """
-        numbers = [number for number, piece in enumerate(self.pieces) if piece.level == level]
-        stand_ins = [number for number in numbers if part in self.originals[number]]
-        unknown = [number for number in numbers if not self.originals[number]]
-        return not hidden_pieces.issuperset(stand_ins or unknown)
+    def shown_for(self, part: int, level: int, hidden: frozenset[int]) -> Iterator[Piece]:
+        """The pieces that draw a part of `model` at a level, or may draw something in its place."""
+        return (self.pieces[each] for each in self._stand_ins(part, level) if each not in hidden)
 
     def mesh_bounds(self) -> Bounds:
         """Around all that is not a part of a model, as it is in this frame."""
@@ -111,6 +103,9 @@ class Asset:
         """From states of `model` to those of `posed`."""
         return states
 
+    def _stand_ins(self, part: int, level: int) -> Iterable[int]:
+        return (part,)
+
 
 class _ModelAsset(Asset):
     def __init__(self, model: Model, assets: Assets) -> None:
@@ -125,14 +120,27 @@ class _LodAsset(Asset):
             self.model, self.posed = merged.finest, merged.model
             for part, level in zip(merged.model.parts, merged.part_levels, strict=True):
                 pieces.append(Piece(assets.mesh(part.primitive), part, level))
+        self._piece_of_mesh_level: dict[int, int] = {}
         for level, mesh in enumerate(lod.levels):
             if isinstance(mesh, DynamicMesh):
+                self._piece_of_mesh_level[level] = len(pieces)
                 pieces.append(Piece(assets.mesh(mesh), None, level))
         super().__init__(lod, pieces)
         self.lod, self._merged = lod, merged
 
     def posed_states(self, states: Floats) -> Floats:
         return self._merged.widened(states) if self._merged else states
+
+    def originals(self, number: int) -> frozenset[int]:
+        _, part, level = self.pieces[number]
+        if part is None or self._merged is None:
+            return frozenset()
+        return self._merged.originals(level, number - self._merged.first_parts[level])
+
+    def _stand_ins(self, part: int, level: int) -> Iterable[int]:
+        if level in self._piece_of_mesh_level or self._merged is None:
+            return (self._piece_of_mesh_level[level],)
+        return self._merged.stand_ins(level, part)
 
 
 class _BoxAsset(Asset):

@@ -84,8 +84,7 @@ class Lod:
             raise ValueError(
                 f"{self!r} has no model at level {level!r}, and only models have parts"
             )
-        index = model.part_index(part)
-        return tuple(sorted(self._merged.originals[self._merged.part_levels.index(level) + index]))
+        return tuple(sorted(self._merged.originals(level, model.part_index(part))))
 
     def __repr__(self) -> str:
         kind = "screen_sizes" if self._is_by_size else "distances"

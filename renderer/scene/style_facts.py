@@ -37,22 +37,24 @@ class Style(NamedTuple):
 
         Hiding all of the finest level hides every level, whatever their parts are called.
         """
-        pieces, chosen = self.asset.pieces, self.appearance.hidden_parts
-        by_file = [bool(piece.part and piece.part.is_hidden) for piece in pieces]
-        if chosen is None:
-            return by_file
-        if self.asset.lod is None:
-            return [number in chosen for number in range(len(pieces))]
-        finest = {number for number, piece in enumerate(pieces) if piece.level == 0}
-        if finest and finest <= chosen:
-            return [True] * len(pieces)
+        asset, chosen = self.asset, self.appearance.hidden_parts
+        by_file = [bool(piece.part and piece.part.is_hidden) for piece in asset.pieces]
+        if asset.lod is None or asset.model is None:
+            return by_file if chosen is None else [n in chosen for n in range(len(by_file))]
+        at_first = {number for number in range(len(asset.model.parts)) if by_file[number]}
+        hidden = at_first if chosen is None else chosen
+        finest = {number for number, piece in enumerate(asset.pieces) if piece.level == 0}
+        if finest and finest <= hidden:
+            return [True] * len(by_file)
+        shown_by_hand = at_first - hidden
 
-        def is_hidden(number: int, originals: frozenset[int]) -> bool:
-            if originals and originals <= chosen:
+        def is_hidden(number: int) -> bool:
+            originals = asset.originals(number)
+            if originals and originals <= hidden:
                 return True
-            return by_file[number] and not any(by_file[each] for each in originals - chosen)
+            return by_file[number] and shown_by_hand.isdisjoint(originals)
 
-        return [is_hidden(*each) for each in enumerate(self.asset.originals)]
+        return [is_hidden(number) for number in range(len(by_file))]
 
 
 class PieceRows(ColumnSet):

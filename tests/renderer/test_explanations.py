@@ -159,18 +159,22 @@ def test_a_later_change_of_point_size_does_not_change_the_margin(gl, size):
 
 
 def test_only_the_parts_that_are_in_a_shadow_are_said_to_cast(gl):
-    def model(*names):
+    def model(names, of_points):
         dots = replace(rigs.primitive(), mesh=DynamicMesh(CUBE, topology="points").active)
-        parts = [Part(name, 0, dots if name == "sparks" else rigs.primitive()) for name in names]
-        return Model("knight", [Node("knight")], parts)
+        nodes = [Node(name, translation=(0, 2 * n, 0)) for n, name in enumerate(names)]
+        parts = [
+            Part(name, n, dots if name == of_points else rigs.primitive())
+            for n, name in enumerate(names)
+        ]
+        return Model("knight", nodes, parts)
 
-    scene, names = Scene(), ("body", "cape", "sparks", "sword")
-    scene.sun = Sun((0, -1, -1))
-    plain = scene.add(model(*names), compose((0, 0, -5)))
-    far = scene.add(Lod([model(*names), model(*names[:3])], [1]), compose((2, 0, -5)))
+    scene, names = Scene(), ("body", "cape", "sparks", "plume", "sword")
+    scene.sun, finest = Sun((0, -1, -1)), model(names, "sparks")
+    plain = scene.add(finest, compose((0, 0, -20)))
+    far = scene.add(Lod([finest, model(names[:4], "plume")], [1]), compose((2, 0, -20)))
     plain.hidden_parts = far.hidden_parts = ["cape"]
     visibility = gl.draw(scene, FROM_ORIGIN).visibility
-    for thing, casting in (plain, ["body", "sword"]), (far, ["body"]):
+    for thing, casting in (plain, ["body", "plume", "sword"]), (far, ["body", "sparks"]):
         assert visibility.explain(thing).casts_into_view
         assert [n for n in names if visibility.explain(thing, n).casts_into_view] == casting
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from meshcore import Model, compose
+from meshcore import Material, Model, compose
 from meshcore.animation.rig import Node
 from meshcore.model.origin import numbered_name
 from meshcore.parts.part import Part
 from renderer import Camera, Lod, Scene, Verdict
 from tests.support import rigs
-from tests.support.exported_levels import packed
+from tests.support.exported_levels import packed, without_names
 
 NEAR, FAR = (Camera.perspective((0, 0, z), (0, 0, 0)) for z in (6, 30))
 
@@ -74,6 +75,43 @@ def test_parts_without_names_go_by_their_nodes_and_not_by_number():
     assert originals(finest, coarse) == [(2,), (0,)]
 
 
+def house(*meshes, name="house"):
+    """One node's primitives, each with its ending and the places of the cubes that it joins."""
+    parts = []
+    for number, (ending, xs) in enumerate(meshes):
+        vertices = np.concatenate([rigs.CUBE + (x, 0, 0) for x in xs])
+        indices = np.concatenate([np.ravel(rigs.CUBE_INDICES) + 8 * n for n in range(len(xs))])
+        parts.append(Part(name + ending, 0, rigs.primitive(vertices, indices), 0, number))
+    return Model("house", [Node(name)], parts)
+
+
+@pytest.mark.parametrize("name", ["door", "door_LOD1", numbered_name(0)])
+def test_a_merged_mesh_that_keeps_one_name_stands_for_all_that_it_took_in(name):
+    finest = model_of("door", "walls", "roof", "flag", xs=(0, -3, 3, 9))
+    if name == numbered_name(0):
+        finest = without_names(finest)
+    assert originals(finest, house(("", (0, -3, 3)), name=name)) == [(0, 1, 2)]
+
+
+def test_a_coarse_part_that_is_merely_larger_takes_in_nothing():
+    finest = model_of("helmet", "gem", xs=(0, 0.01))
+    assert originals(finest, house(("", (-0.3, 0.3)), name="helmet")) == [(0,)]
+
+
+@pytest.mark.parametrize(
+    ("coarse", "expected"),
+    [
+        ([(".0", [-3]), (".1", [0]), (".2", [3])], [(0,), (1,), (2,)]),
+        ([(".0", [3]), (".1", [0]), (".2", [-3])], [(), (1,), ()]),
+        ([(".0", [-3, 0]), (".1", [3])], [(0, 1, 2), (0, 1, 2)]),
+    ],
+    ids=["kept", "reordered", "merged"],
+)
+def test_the_numbers_of_primitives_are_not_trusted(coarse, expected):
+    finest = house((".0", [-3]), (".1", [0]), (".2", [3]))
+    assert originals(finest, house(*coarse)) == expected
+
+
 def test_the_primitives_of_a_nameless_mesh_are_told_apart():
     def model(node, *endings):
         nodes = [Node(numbered_name(n), translation=(n - node, 0, 0)) for n in range(2)]
@@ -111,6 +149,12 @@ def test_what_a_coarse_file_hides_stays_hidden_when_another_part_is(gl):
     assert far_parts(gl, scene) == 2
 
 
+def test_what_the_finest_file_hides_is_hidden_in_every_level(gl):
+    scene = Scene()
+    scene.add(Lod([model_of("body", "hat", hidden=["hat"]), model_of("body", "hat")], [15]))
+    assert far_parts(gl, scene) == 1
+
+
 def test_a_part_on_a_nameless_child_is_hidden_by_its_old_name(gl):
     nodes = [Node("helmet"), Node("shield")]
     finest = Model(
@@ -137,7 +181,7 @@ def test_hiding_one_of_several_skinned_parts_leaves_the_mesh_that_they_were_merg
 )
 def test_a_part_that_its_level_lacks_is_not_said_to_be_drawn(coarse, options):
     scene = Scene()
-    knight = scene.add(Lod([model_of("body", "sword"), coarse], [15], **options))
+    knight = scene.add(Lod([model_of("body", "sword", xs=(0, 2)), coarse], [15], **options))
     assert scene.cull(NEAR).explain(knight, "sword").is_drawn
 
     visibility = scene.cull(FAR)
@@ -154,14 +198,26 @@ def test_a_part_that_its_level_lacks_is_not_said_to_be_drawn(coarse, options):
 
 
 @pytest.mark.parametrize("coarse", [model_of("body", "gear"), rigs.cube_mesh()])
-def test_a_part_that_may_have_been_merged_counts_as_drawn(coarse):
+def test_a_part_that_may_be_in_an_unknown_mesh_counts_as_drawn(coarse):
     scene = Scene()
-    knight = scene.add(Lod([model_of("body", "sword"), coarse], [15]))
+    knight = scene.add(Lod([model_of("body", "sword", xs=(0, 2)), coarse], [15]))
     assert scene.cull(FAR).explain(knight, "sword").is_drawn
 
 
+@pytest.mark.parametrize(("color", "is_drawn"), [((0.8, 0.8, 0.8), True), ((1, 0, 0), False)])
+def test_a_part_inside_another_of_its_material_may_have_been_merged(gl, color, is_drawn):
+    finest, scene = model_of("helmet", "gem", "body", xs=(0, 0.1, 2)), Scene()
+    helmet, gem, body = finest.parts
+    gem = replace(gem, primitive=replace(gem.primitive, material=Material(color)))
+    finest = Model("knight", finest.nodes, [helmet, gem, body])
+    knight = scene.add(Lod([finest, model_of("helmet", "body", xs=(0, 2))], [15]))
+    assert scene.cull(FAR).is_visible(knight, "gem") == is_drawn
+    knight.hide_part("helmet")
+    assert far_parts(gl, scene) == 1
+
+
 def test_a_part_of_a_crowd_is_visible_if_any_instances_level_shows_it():
-    scene, lod = Scene(), Lod([model_of("body", "sword"), model_of("body")], [15])
+    scene, lod = Scene(), Lod([model_of("body", "sword", xs=(0, 2)), model_of("body")], [15])
     scene.add(lod)
     crowd = scene.add_many(lod, compose([(0, 0, -40), (2, 0, 0), (0, 0, -50)]))
     assert [scene.cull(each).is_visible(crowd, "sword") for each in (NEAR, FAR)] == [True, False]
