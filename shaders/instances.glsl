@@ -4,7 +4,7 @@
 //   4       the bits of four integers: its slot, its part, its pose's first texel, and which copy
 //   5       metallic, roughness, normal scale, occlusion strength
 //   6       emissive colour, alpha cutoff
-//   7       the bits of an integer: its index in its crowd
+//   7       the bits of an integer: what a displacement gets for gl_InstanceID
 // Texels from 4 on are sent only when a shader needs them.
 uniform sampler2D u_instances;
 uniform int u_instance_width;
@@ -31,7 +31,7 @@ ivec4 instance_numbers(int first) {
     return floatBitsToInt(element(u_instances, first + 4)) - (1 << 23);
 }
 
-// What a displacement gets for gl_InstanceID, which itself changes with culling and with the pass.
-int crowd_index() {
+// The real gl_InstanceID changes with culling, and from pass to pass. This does not.
+int instance_id() {
     return floatBitsToInt(element(u_instances, first_texel() + 7).x) - (1 << 23);
 }

@@ -45,7 +45,7 @@ void emit(float along, vec2 push) {
 #define MIX_ATTRIBUTE(interpolation, type, name) MIX(name);
     EACH_ATTRIBUTE(MIX_ATTRIBUTE)
 #endif
-#ifdef PICK
+#if defined(PICK) || defined(SHADING)
     gl_PrimitiveID = gl_PrimitiveIDIn;
 #endif
     gl_Position = mix(gl_in[0].gl_Position, gl_in[LAST].gl_Position, along);

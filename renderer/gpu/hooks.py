@@ -67,8 +67,9 @@ def _set_uniforms(
         subject = f"the {kind}'s uniform {name!r}"
         if name not in hook.uniforms:
             raise ShaderError(f"{subject} has been given no value")
+        value = hook.uniforms[name]
         # The compiler may drop the unused end of an array, and leave another length in each pass.
-        value, is_array = hook.uniforms[name], uniform.array_length > 1 or text.is_array(name)
+        is_array = uniform.array_length > 1 or name in text.uniform_arrays
         is_one_sampler = uniform.gl_type == _GL_SAMPLER_2D and uniform.array_length == 1
         if is_one_sampler and not _names_units(value, is_array):
             if (unit := next(units, None)) is None:
@@ -86,7 +87,8 @@ def _set_uniforms(
 
 def _names_units(value: Any, is_array: bool) -> bool:
     """A whole number names a unit on which the caller has bound a texture of their own."""
-    return isinstance(value, int | np.integer) or (is_array and np.iterable(value))
+    values = value if is_array and np.iterable(value) else [value]
+    return all(isinstance(each, int | np.integer) for each in values)
 
 
 def _bind_texture(images: Images, value: Any, unit: int, is_srgb: bool, subject: str) -> int:

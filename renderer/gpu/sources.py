@@ -64,7 +64,7 @@ def program_sources(
     }
     if displacement:
         if "gl_InstanceID" in displacement.code_words:
-            stages["vertex_shader"] += f"\n#define gl_InstanceID {own_prefix}crowd_index()"
+            stages["vertex_shader"] += f"\n#define gl_InstanceID {own_prefix}instance_id()"
         stages["vertex_shader"] += f"\n#line 1\n{displacement.glsl}\n"
     if shading:
         stages["fragment_shader"] += _shading_source(shading, own_prefix, shading_prefix)

@@ -172,8 +172,8 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
     frame, records, slots, pieces, rows = placed.instances
     has_factors = records.has_factors.is_used and records.has_factors[rows].any()
     has_numbers = with_ids or placed.first_texels is not None
-    has_indices = records.reads_crowd_index.is_used and records.reads_crowd_index[rows].any()
-    width = 8 if has_indices else 7 if has_factors else 5 if has_numbers else 4
+    has_instance_ids = records.reads_instance_id.is_used and records.reads_instance_id[rows].any()
+    width = 8 if has_instance_ids else 7 if has_factors else 5 if has_numbers else 4
     texels = np.zeros((len(rows), width, 4), np.float32)
     texels[:, :3, :3] = placed.transforms[:3].transpose(2, 1, 0)
     texels[:, :3, 3] = placed.transforms[3].T - eye  # in float64, before anything is rounded
@@ -196,8 +196,10 @@ def _texels(placed: Placed, eye: Floats, with_ids: bool) -> Floats32:
         numbers += _NUMBER_OFFSET
     if has_factors:
         texels[:, 5:7] = records.factors.take(rows)
-    if has_indices:
-        readers = records.reads_crowd_index[rows].nonzero()[0]
-        indices = frame.table.crowd_indices(slots[readers])
-        texels.view(np.int32)[readers, 7, 0] = indices + _NUMBER_OFFSET
+    if has_instance_ids:
+        readers = records.reads_instance_id[rows].nonzero()[0]
+        ids = frame.table.instance_ids(slots[readers])
+        if placed.copies is not None:
+            ids = ids * records.copy_count[rows[readers]] + placed.copies[readers]
+        texels.view(np.int32)[readers, 7, 0] = ids + _NUMBER_OFFSET
     return texels

@@ -47,7 +47,7 @@ class DrawRecords(ColumnSet):
         #: Whether the shader reads `factors`, which are as `instances.glsl` lists them.
         self.has_factors = Column(bool)
         self.factors = Column(np.float32, _factors(_PLAIN))
-        self.reads_crowd_index = Column(bool)
+        self.reads_instance_id = Column(bool)
 
         #: A part that its node's matrix alone places: the node's place in the rig, and that matrix
         #: in the rest pose. Other parts are posed by the vertex shader.
@@ -105,7 +105,7 @@ class DrawRecords(ColumnSet):
             self.is_single_sided[row] = not material.double_sided
             self.color[row], self.has_no_material[row] = material.color, own is None
             self.has_factors[row] = bool(state.has_holes or state.shading or not material.is_plain)
-            self.reads_crowd_index[row] = _reads(displacement, "gl_InstanceID")
+            self.reads_instance_id[row] = _reads(displacement, "gl_InstanceID")
             if own is None:
                 self.factors.reset(row)
             else:

@@ -58,15 +58,8 @@ class ShaderText:
         """Those declared `uniform`, `in` or `out`."""
         return [d for d in self.declarations if qualifier in d.words and not d.is_function]
 
-    def is_array(self, uniform: str) -> bool:
-        """For a uniform's name as GL gives it, which may end in the member of a struct."""
-        owner, _, name = uniform.rpartition(".")
-        if owner:
-            return bool(re.search(rf"[^.\w]{re.escape(name)}\s*\[", self.code))
-        return name in self._array_names
-
     @cached_property
-    def _array_names(self) -> frozenset[str]:
+    def uniform_arrays(self) -> frozenset[str]:
         return frozenset(each.name for each in self.variables("uniform") if each.is_array)
 
     def line_of(self, declaration: Declaration) -> int:

@@ -79,13 +79,18 @@ class TableColumns(ColumnSet):
     def style_of(self, slot: int) -> Style:
         return self.styles[self.style.values.item(slot)]
 
-    def crowd_indices(self, slots: Ints) -> Ints:
-        """Each object's index in its crowd, or 0 if it is in none."""
-        by_slot = np.zeros(self.capacity, np.intp)
-        for crowd in distinct(self.crowd.take(slots)).tolist():
-            if crowd != NO_SLOT:
-                members = self.crowds[crowd]
-                by_slot[members.run] = np.arange(len(members.slots))
+    def instance_ids(self, slots: Ints) -> Ints:
+        """Each object's index in its crowd, or else its rank among single objects of its style."""
+        by_slot, crowds = np.zeros(self.capacity, np.intp), self.crowd.take(slots)
+        for crowd in distinct(crowds[crowds != NO_SLOT]).tolist():
+            members = self.crowds[crowd]
+            by_slot[members.run] = np.arange(len(members.slots))
+        if len(style_ids := distinct(self.style.take(slots[crowds == NO_SLOT]))):
+            peers = self.styles.members(style_ids, self.style.values)
+            peers = peers[self.is_object.take(peers) & (self.crowd.take(peers) == NO_SLOT)]
+            peers = peers[np.lexsort((peers, self.style.take(peers)))]
+            styles = self.style.take(peers)
+            by_slot[peers] = np.arange(len(peers)) - styles.searchsorted(styles)
         return by_slot.take(slots)
 
     def style_ids(self, slots: slice | Ints) -> Ints:

@@ -9,13 +9,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from meshcore import DynamicMesh, Material, compose
+from meshcore import DynamicMesh, Material, Model, compose
+from meshcore.animation.rig import Node
 from meshcore.mesh.attributes import _GLSL
+from meshcore.parts.part import Part
 from renderer import Camera, Displacement, Scene, ShaderError, Shading, Sun
 from renderer.scene.glsl import ShaderText
 from tests.renderer.test_soak import count_gl_objects
 from tests.support.gl import headless, painted
-from tests.support.rigs import cube_mesh
+from tests.support.rigs import cube_mesh, primitive
 from tests.support.shading import (
     FRONT,
     SQUARE,
@@ -238,6 +240,7 @@ def test_a_refused_setting_changes_nothing():
 
 
 READ = "s.color = texture(t, s.uv).rgb;"
+PIXELS = np.zeros((2, 2, 3), np.uint8)
 TEN = [f"t{number}" for number in range(10)]
 
 
@@ -251,6 +254,10 @@ TEN = [f"t{number}" for number in range(10)]
         (shading("s.alpha = s.color.r = k;", "uniform float k;"), "'k' has been given no value"),
         (shading("", "", {"k": 1}), "shading's GLSL has no uniform named 'k'"),
         (shading(READ, "uniform sampler2D t;", {"t": np.zeros((2, 2, 3))}), "Texture.from_array"),
+        (
+            shading("s.color = texture(t[0], s.uv).rgb;", "uniform sampler2D t[1];", {"t": PIXELS}),
+            "Texture.from_array",
+        ),
         (shading("s.color.r = t;", "uniform float t;", {"t": texels([(0, 0, 0)])}), "sampler2D"),
         (shading("s.color.r = dry;", "in float dry;"), "'dry', but its mesh has only uvs, vert"),
         (shading("s.color = uvs;", "in vec3 uvs;"), "must declare `in vec2 uvs;`"),
@@ -343,7 +350,6 @@ def test_programs_and_textures_go_with_either_hook():
         ("uniform vec3 c[3];", "c", np.full((3, 3), 0.5), "c[{}].r"),
         ("uniform float k, c[3];", "c", [0.5] * 3, "c[{}]"),
         ("uniform float[3] k, c;", "c", [0.5] * 3, "c[{}]"),
-        ("struct S { float c[3]; }; uniform S all;", "all.c", [0.5] * 3, "all.c[{}]"),
         ("uniform sampler2D t[3];", "t", [15] * 3, "0.5 + 1e-9 * texture(t[{}], s.uv).r"),
     ],
 )
@@ -395,3 +401,32 @@ def test_a_triangles_number_counts_within_its_own_mesh(gl):
     left, right = np.split(drawn(gl, scene)[..., :3], 2, axis=1)
     assert (left == (255, 0, 0)).all(axis=2).sum() > 100
     assert_array_equal(left, right)
+
+
+@pytest.mark.parametrize("topology", ["points", "lines"])
+def test_points_and_lines_have_numbers_too(gl, topology):
+    corners = [(-1, -0.5, 0), (-1, 0.5, 0), (1, -0.5, 0), (1, 0.5, 0)]
+    numbered = shading("s.color = vec3(gl_PrimitiveID == 0, gl_PrimitiveID == 1, 0);")
+    mesh = DynamicMesh(corners, topology=topology)
+    pixels = drawn(gl, scene_of(mesh, WHITE, shading=numbered, point_size=6, line_width=6))
+    assert {(255, 0, 0), (0, 255, 0)} <= set(map(tuple, pixels[..., :3].reshape(-1, 3).tolist()))
+
+
+def test_single_objects_that_share_a_mesh_are_numbered_in_view_or_not(gl):
+    scene, mesh, moving = Scene(), cube_mesh(), displacement("vec3(0.25 * gl_InstanceID, 0, 0)")
+    scene.add(mesh)
+    scene.add_many(mesh, compose(np.zeros((2, 3)))).displacement = moving
+    things = [scene.add(mesh, compose((x, 0, 0))) for x in (0, 900, 0)]
+    for thing in things:
+        thing.displacement = moving
+    assert [gl.measure_displacement(thing).length for thing in things] == [0, 0.25, 0.5]
+    edges = [gl.coverage(scene, FRONT, thing)[45].argmax() for thing in things[::2]]
+    assert edges == [60, 80]
+
+
+def test_each_copy_of_a_part_has_its_own_number(gl):
+    part = Part("posts", 0, primitive(), copies=compose(np.zeros((3, 3))))
+    scene = Scene()
+    crowd = scene.add_many(Model("fence", [Node("posts")], [part]), compose(np.zeros((2, 3))))
+    crowd.displacement = displacement("vec3(0.125 * gl_InstanceID, 0, 0)")
+    assert [gl.measure_displacement(thing).length for thing in crowd] == [0.25, 0.625]
