@@ -20,7 +20,12 @@ uniform sampler2D u_instance_of_mesh;
 int first_texel() { return u_instance_width * int(element(u_instance_of_mesh, int(in_mesh)).x); }
 #else
 uniform int u_first_instance;
+#ifdef BACK_THEN_FRONT
+// Each instance is drawn twice: its back faces, and then its front ones.
+int first_texel() { return u_instance_width * (u_first_instance + (gl_InstanceID >> 1)); }
+#else
 int first_texel() { return u_instance_width * (u_first_instance + gl_InstanceID); }
+#endif
 #endif
 
 mat3x4 matrix_at(sampler2D array, int first) {

@@ -63,6 +63,9 @@ vec4 shaded() {
 }
 
 void main() {
+#ifdef BACK_THEN_FRONT
+    if (gl_FrontFacing != (vertex.facts.x > 0.0)) discard;
+#endif
 #ifdef PICK
     write_pick();  // before any discard, since it takes derivatives
 #endif

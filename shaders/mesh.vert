@@ -128,6 +128,9 @@ void main() {
 #ifdef PICK
     vertex.facts.x = float(instance / u_instance_width);
 #endif
+#ifdef BACK_THEN_FRONT
+    vertex.facts.x = (gl_InstanceID & 1) == 1 ? winding : -winding;
+#endif
 #ifdef MASK
     vertex.facts.z = element(u_instances, instance + 6).w;
 #endif

@@ -9,7 +9,9 @@ vec4 color;
 flat vec4 color;
 #endif
 vec2 base_color_uv;
-flat vec3 facts;  // the slot, the part, and the alpha cutoff
+// The slot, the part, and the alpha cutoff. With BACK_THEN_FRONT the first is instead 1 if this copy
+// draws the triangles that run counter-clockwise on screen, and -1 if it draws the others.
+flat vec3 facts;
 
 #ifdef WHOLE_MATERIAL
 vec2 uv;

@@ -142,6 +142,8 @@ class Painter:
         defines = surface_defines(state, batch.layout, output.defines, is_joined)
         if is_joined and _culls_back_faces(batch, output) and not batch.is_unclipped:
             defines |= {"CLIPPED_JOINED_FACES"}
+        if batch.is_back_then_front:
+            defines |= {"BACK_THEN_FRONT"}
         displacement, shading = state.displacement, state.shading if "SHADING" in defines else None
         program = self.programs.get("mesh", defines, displacement, shading)
         program.set(output.uniforms)
@@ -165,13 +167,11 @@ class Painter:
     ) -> None:
         mode, copies = _MODES[batch.layout.topology], store.copies
         joined = instanced = ranged = None
+        repeats = 2 if batch.is_back_then_front else 1
         for mesh_id, first, stop in batch.draws:
             if mesh_id == JOINED:
                 joined = joined or self.program(batch, queue, output, True, counters)
-                if queue.draws_shells:
-                    indices = store.shell_indices(queue.meshes, queue.mesh_ids[first:stop])
-                else:
-                    indices = store.joined_indices(queue.mesh_ids[first:stop])
+                indices = _sent_indices(store, queue, slice(first, stop))
                 array = store.arenas[batch.layout].joined_array(joined, indices)
                 array.render(mode, len(indices) // 4)
                 counters.bytes_streamed += len(indices)
@@ -180,20 +180,31 @@ class Painter:
                 instanced = self.program(batch, queue, output, False, counters)
                 first_instance = instanced.uniforms["u_first_instance"]
             first_instance.value = first
-            if queue.draws_shells and queue.meshes.detail_count[mesh_id]:
-                indices = store.shell_indices(queue.meshes, queue.mesh_ids[first : first + 1])
+            instances = (stop - first) * repeats
+            is_shell = queue.draws_shells and queue.meshes.detail_count[mesh_id]
+            # A mesh that is usually joined keeps no indices on the GPU.
+            if is_shell or (repeats > 1 and queue.meshes.drawn_as[mesh_id] == JOINED):
+                indices = _sent_indices(store, queue, slice(first, first + 1))
                 array = store.arenas[batch.layout].joined_array(instanced, indices)
-                array.render(mode, len(indices) // 4, 0, stop - first)
+                array.render(mode, len(indices) // 4, 0, instances)
                 counters.bytes_streamed += len(indices)
             elif isinstance(copy := copies[mesh_id], Tenant):
                 ranged = ranged or copy.arena.ranged_array(instanced)
-                ranged.render(mode, copy.index_count, copy.first_index, stop - first)
+                ranged.render(mode, copy.index_count, copy.first_index, instances)
             else:
                 if batch.state.posing:
                     bind_deformation(instanced, copy)
                 count = queue.meshes.index_count.values.item(mesh_id)
-                copy.vertex_array(instanced).render(mode, count, 0, stop - first)
+                copy.vertex_array(instanced).render(mode, count, 0, instances)
         counters.draw_calls += len(batch.draws)
+
+
+def _sent_indices(store: MeshStore, queue: Queue, instances: slice) -> bytes:
+    """Those that are sent for just one call, to draw these instances' meshes."""
+    mesh_ids = queue.mesh_ids[instances]
+    if queue.draws_shells:
+        return store.shell_indices(queue.meshes, mesh_ids)
+    return store.joined_indices(mesh_ids)
 
 
 def _culls_back_faces(batch: Batch, output: Output) -> bool:

@@ -20,7 +20,8 @@ from renderer.queue.placing import Placed
 from renderer.queue.states import DrawState
 from renderer.storage.slots import are_equal, run_edges
 
-_MIRRORED, _UNCLIPPED = 1, 2  # the low bits of a batch's key
+_MIRRORED, _UNCLIPPED, _BACK_THEN_FRONT = 1, 2, 4  # the low bits of a batch's key
+_FLAG_VALUES = 8
 _CLEARANCE = 1.01  # the size at which a box is tested for that, to leave room for rounding
 _NUMBER_OFFSET = 1 << 23  # as in instances.glsl
 
@@ -46,6 +47,8 @@ class Batch(NamedTuple):
     is_mirrored: bool
     #: Whether it joins single-sided meshes that no plane of the view cuts: see mesh.vert.
     is_unclipped: bool
+    #: Whether each instance is drawn twice, so that its near side blends over its far side.
+    is_back_then_front: bool
     #: Each call's mesh or `JOINED`, its first instance, and the one after its last.
     draws: list[tuple[int, int, int]]
 
@@ -93,10 +96,15 @@ def build_queue(
     state_ids = (records.depth_state if is_depth_only else records.state)[rows]
 
     # One key per draw call, made of the batch's key and the mesh.
-    batch_keys = state_ids * np.int64(4 * len(meshes.layouts))
+    batch_keys = state_ids * np.int64(_FLAG_VALUES * len(meshes.layouts))
     if len(meshes.layouts) > 1:
-        batch_keys += 4 * meshes.layout_ranks[meshes.layout[mesh_ids]]
+        batch_keys += _FLAG_VALUES * meshes.layout_ranks[meshes.layout[mesh_ids]]
     drawn_as = meshes.drawn_as[mesh_ids]
+    if order is Order.BLENDED and not with_ids:  # passes with ids test depth, so need no order
+        # A card of two triangles cannot cover itself. A joined draw cannot repeat its instances.
+        is_twice = ~records.is_single_sided[rows] & (meshes.triangle_count[mesh_ids] > 2)
+        batch_keys += _BACK_THEN_FRONT * is_twice
+        drawn_as = np.where(is_twice, mesh_ids, drawn_as)
     has_joined = drawn_as.item(drawn_as.argmin()) == JOINED
     if records.is_single_sided.is_used and order is not Order.SHADOW:
         is_single_sided = records.is_single_sided[rows]
@@ -116,8 +124,8 @@ def build_queue(
         lead = leads.item(first)
         layout = meshes.layouts[meshes.layout.values.item(mesh_ids.item(lead))]
         state, key = records.states[state_ids.item(lead)], batch_keys.item(lead)
-        flags = bool(key & _MIRRORED), bool(key & _UNCLIPPED)
-        batches.append(Batch(state, layout, *flags, draws[first:stop]))
+        sides = bool(key & _MIRRORED), bool(key & _UNCLIPPED), bool(key & _BACK_THEN_FRONT)
+        batches.append(Batch(state, layout, *sides, draws[first:stop]))
 
     eye = camera.eye if eye is None else eye
     texels = _texels(placed, eye, with_ids).take(sequence, axis=0)

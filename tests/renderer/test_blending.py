@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from meshcore import compose
-from renderer import Renderer, Scene
+from meshcore import DynamicMesh, compose
+from renderer import Camera, Renderer, Scene
 from tests.support.gl import headless
-from tests.support.rigs import cube_mesh, turn
+from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh, turn
 from tests.support.shading import (
     FRONT,
     drawn,
@@ -153,3 +153,24 @@ def test_jupyter_gets_the_last_frame_until_the_renderer_is_closed():
         gl.draw(scene_of(square(), flat(*WALL), compose((1, 3, 0))), FRONT)
         assert_array_equal(Image.open(io.BytesIO(gl._repr_png_())), gl.read_pixels())
     assert gl._repr_png_() is None
+
+
+@pytest.mark.parametrize("is_view_mirrored", [False, True])
+@pytest.mark.parametrize("count", [1, 2], ids=["alone", "instanced"])
+@pytest.mark.parametrize("step", [1, -1], ids=["triangles in order", "reversed"])
+@pytest.mark.parametrize("width", [1, -1], ids=["plain", "mirrored"])
+def test_the_near_side_of_double_sided_glass_blends_over_its_far_side(
+    gl, width, step, count, is_view_mirrored
+):
+    red_before_green = np.where(CUBE[:, 2:] > 0, (1.0, 0, 0), (0, 1.0, 0))
+    triangles = np.reshape(CUBE_INDICES, (-1, 3))[::step].ravel()
+    mesh, scene = DynamicMesh(CUBE, triangles, colors=red_before_green), Scene()
+    scene.add(square(), compose((0, 0, -4)), material=flat(0, 0, 0))
+    for n in range(count):
+        place = compose((0, 0, -2 * n), scale=(width, 1, 1))
+        scene.add(mesh, place, material=glass((1, 1, 1), 0.5))
+    camera = Camera(FRONT.view, FRONT.projection * (-1 if is_view_mirrored else 1, 1, 1, 1))
+    expected = np.array((0.5, 0.25, 0)) * (1, 1.25)[count - 1]
+    assert_allclose(drawn_into(gl, scene, camera)[40, 70, :3], expected, atol=1e-3)
+    stats = gl.draw(scene, camera)
+    assert (stats.draw_calls, stats.triangles) == (2, 2 + 12 * count)
