@@ -31,6 +31,7 @@ class Surroundings:
         self._subject = subject
         self.ground = subject.scene.add(_fading_disc(), material=_GROUND)
         self.ground.casts_shadow = False
+        self.ground.blend_order = -1  # or it would cover glass that stands beyond its middle
         # Never culled, so that it is never shown as wireframe beside the model.
         self.ground.positive_extension = self.ground.negative_extension = 1e6
         cube = DynamicMesh(Bounds([-0.5] * 3, [0.5] * 3).corners(), _BOX_TRIANGLES)
@@ -69,6 +70,9 @@ class Surroundings:
         slab = compose((0, 0, depth / 2), scale=(width, height, 0.02 * box.diagonal))
         self.wall.transform = slab @ facing @ compose(box.center)
         self.wall.hidden, self.uses_occlusion = False, True
+        # A camera that has zoomed in past the wall's place backs off.
+        to_wall = (box.center - orbit.target) @ facing[2, :3] + depth / 2
+        orbit.distance = max(orbit.distance, to_wall + 0.3 * box.diagonal)
 
 
 def _fading_disc() -> DynamicMesh:

@@ -166,9 +166,9 @@ class Thing(Handle):
 class Crowd(Handle):
     """Any number of instances of one mesh or model. `crowd[i]` is a `Thing`.
 
-    A setting applies to every instance, and to those added later. `hidden`, `casts_shadow`, `tint`
-    and the distance settings also take one value for each instance; reading one gives the last
-    shared value.
+    A setting applies to every instance, and to those added later. `hidden`, `casts_shadow`, `tint`,
+    `blend_order` and the distance settings also take one value for each instance; reading one gives
+    the last shared value.
     """
 
     __slots__ = ()

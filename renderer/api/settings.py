@@ -57,6 +57,18 @@ class Settings(Rows):
         self._write(self._table.casts_shadow, self._flags(casts, "casts_shadow"), 0)
 
     @property
+    def blend_order(self) -> float:
+        """Blended surfaces with lower values are drawn first, at any depth. 0 unless set."""
+        return float(self._table.blend_order[self._slot])
+
+    @blend_order.setter
+    def blend_order(self, order: ArrayLike) -> None:
+        values = self._one_or_each(order, "blend_order")
+        if not np.isfinite(values).all():
+            raise ValueError("blend_order must be finite")
+        self._write(self._table.blend_order, values, 0)
+
+    @property
     def min_distance(self) -> float:
         """Not drawn while all of its world bounds are within this many metres of the eye."""
         return float(self._table.min_distance[self._slot])

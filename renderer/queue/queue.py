@@ -29,7 +29,7 @@ _NUMBER_OFFSET = 1 << 23  # as in instances.glsl
 class Order(Enum):
     #: By state, then from near to far, so that the depth test saves shading what is covered.
     OPAQUE = auto()
-    #: From far to near, whatever that costs in draw calls.
+    #: By `blend_order`, then from far to near, whatever that costs in draw calls.
     BLENDED = auto()
     #: By state alone, ignoring all that only changes colour. A mesh is drawn as its shell.
     OCCLUDERS = auto()
@@ -150,7 +150,10 @@ def _sequence(placed: Placed, draw_keys: Ints | None, camera: Camera, order: Ord
     if placed.centers is not None:
         matrices = placed.transforms
         centers = (placed.centers[:, None] * matrices[:3]).sum(axis=0) + matrices[3]
-        return (-_depths(centers, camera)).argsort(kind="stable")
+        nearness, blend_order = -_depths(centers, camera), placed.instances.frame.table.blend_order
+        if blend_order.is_used:
+            return np.lexsort((nearness, blend_order.take(placed.instances.slots)))
+        return nearness.argsort(kind="stable")
     instances = placed.instances
     depths = _depths(instances.frame.world.index.rows[:3].take(instances.slots, axis=1), camera)
     # A positive float's top 16 bits sort as it does, to within 1%, which is enough here.

@@ -48,6 +48,7 @@ class TableColumns(ColumnSet):
 
         self.hidden = Column(bool)
         self.casts_shadow = Column(bool, True)
+        self.blend_order = Column(np.float64)
         self.tint = Column(np.float32, (1, 1, 1))
         self.min_distance = Column(np.float64)
         self.max_distance = Column(np.float64, np.inf)

@@ -17,7 +17,7 @@ from app.viewer.overlays import bones
 from app.viewer.playback import FADE_SECONDS, Playback
 from app.viewer.subject import SOURCES, Subject
 from app.viewer.viewer import Viewer
-from meshcore import DynamicMesh, Model, load_model
+from meshcore import DynamicMesh, Material, Model, load_model
 from meshcore.animation.clip import Clip
 from meshcore.animation.rig import Node
 from meshcore.parts.part import Part, Primitive
@@ -215,6 +215,28 @@ def test_a_wall_occludes_the_model_and_its_outline_shows_through(character):
         run.screen.on_key("o")
         run.still()
         assert (explanation(run).verdict, run.screen.subject.occluded) == (Verdict.DRAWN, [])
+
+
+def test_a_camera_that_has_zoomed_in_backs_off_behind_the_wall(character):
+    with viewing(character, 0, 0.0) as run:
+        run.still()
+        run.screen.on_scroll(20)
+        run.screen.on_key("w")
+        run.still()
+        assert explanation(run).verdict is Verdict.OCCLUDED
+
+
+def test_the_ground_does_not_cover_blended_parts_beyond_its_middle():
+    def red_pixels(alpha_mode):
+        model = cubes(((-2, 0, 2), 1), ((2, 0, -2), 1), ((-2, 0, -2), 1))
+        material = Material((1, 0, 0), alpha_mode=alpha_mode, unlit=True)
+        with viewing(model) as run:
+            run.screen.subject.thing.material = material
+            run.screen.overlays.bounds = False  # its lines would show through glass
+            return (np.array(run.still())[..., :3] == (255, 0, 0)).all(axis=2).sum()
+
+    assert red_pixels("BLEND") == pytest.approx(red_pixels("OPAQUE"), rel=0.01)
+    assert red_pixels("OPAQUE") > 1000
 
 
 def test_a_part_inside_another_is_shown_as_occluded():

@@ -174,3 +174,15 @@ def test_the_near_side_of_double_sided_glass_blends_over_its_far_side(
     assert_allclose(drawn_into(gl, scene, camera)[40, 70, :3], expected, atol=1e-3)
     stats = gl.draw(scene, camera)
     assert (stats.draw_calls, stats.triangles) == (2, 2 + 12 * count)
+
+
+def test_blend_order_comes_before_depth(gl):
+    scene = Scene()
+    panes = scene.add_many(square(), compose([(0, 0, 0), (0, 0, -1), (0, 0, 1)]))
+    panes.material, panes.tint = glass((1, 1, 1), 1), np.eye(3)
+    for orders, on_top in (0, 2), ([0, 0, -1], 0), ([0, 0.5, 0], 1):
+        panes.blend_order = orders
+        assert drawn(gl, scene)[45, 80, :3].argmax() == on_top
+    with pytest.raises(ValueError, match="blend_order must be finite"):
+        panes[1].blend_order = np.nan
+    assert panes[1].blend_order == 0.5
