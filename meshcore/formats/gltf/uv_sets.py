@@ -19,6 +19,8 @@ from meshcore.parts.texture import UV_IDENTITY, Texture, UvTransform, uv_transfo
 
 # Undoing a transform that squeezes UVs by more than this would magnify their float32 rounding.
 _LEAST_UNDOABLE_SCALE = 1e-2
+# Where the other choice is to lose a texture. UVs of 16 bits are scaled by 1 / 65535.
+_LEAST_SCALE_AT_A_PINCH = 1e-5
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Surface:
     def __init__(self, material: Material, placements: Mapping[str, Placement]) -> None:
         """`placements` is by texture slot. Its first entry is the one that becomes `uvs`."""
         self._first = next(iter(placements.values()), Placement())
-        self._second: str | None = None
+        others = (placements[slot].attribute for slot in textures_of(material))
+        self._second = next((each for each in others if each != self._first.attribute), None)
         placed = {
             slot: self._placed(texture, placements[slot])
             for slot, texture in textures_of(material).items()
@@ -75,7 +78,9 @@ class Surface:
         if placement == self._first:
             return texture
         if placement.attribute == self._first.attribute:
-            relative = _relative(placement.transform, self._first.transform)
+            is_second_free = self._second in (None, placement.attribute)
+            least = _LEAST_UNDOABLE_SCALE if is_second_free else _LEAST_SCALE_AT_A_PINCH
+            relative = _relative(placement.transform, self._first.transform, least)
             if relative is not None:
                 return replace(texture, uv_transform=relative)
         self._second = self._second or placement.attribute
@@ -84,11 +89,11 @@ class Surface:
         return replace(texture, uv_set=1, uv_transform=placement.transform)
 
 
-def _relative(wanted: UvTransform, applied: UvTransform) -> UvTransform | None:
+def _relative(wanted: UvTransform, applied: UvTransform, least_scale: float) -> UvTransform | None:
     """The transform that, after `applied`, comes to `wanted`. None if that would be inexact."""
     linear, offset = np.array(applied[:2]), np.array(applied[2])
     scales = np.hypot(*linear.T)
-    if scales.min() < _LEAST_UNDOABLE_SCALE * max(scales.max(), np.abs(offset).max(), 1.0):
+    if scales.min() < least_scale * max(scales.max(), np.abs(offset).max(), 1.0):
         return None
     turn = np.linalg.solve(linear, np.array(wanted[:2]))
     matrix = np.vstack((turn, np.array(wanted[2]) - offset @ turn))

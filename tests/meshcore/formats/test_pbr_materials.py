@@ -87,6 +87,21 @@ def test_a_base_transform_that_cannot_be_undone_leaves_the_others_their_own_uvs(
     assert_allclose(primitive.mesh.uvs1, UV_SETS["TEXCOORD_0"])
 
 
+@pytest.mark.parametrize("steps", [4095, 65535])
+def test_quantised_uvs_leave_room_for_a_second_set(gltf, load, steps):
+    plain = {"index": gltf.texture(image_bytes())}
+    base, tiled = (
+        plain | {"extensions": {"KHR_texture_transform": {"scale": [n / steps] * 2}}}
+        for n in (1, 4)
+    )
+    uvs = {**UV_SETS, "TEXCOORD_0": TRIANGLE[:, :2] * steps}
+    entry = with_infos(base, None, tiled, plain | {"texCoord": 1}, None)
+    primitive, warnings = loaded(gltf, load, uvs, **entry)
+    assert (warnings, primitive.material.occlusion_texture.uv_set) == ((), 1)
+    sampled = np.c_[primitive.mesh.uvs, np.ones(3)] @ primitive.material.normal_texture.uv_transform
+    assert_allclose(sampled, 4 * TRIANGLE[:, :2], atol=1e-5)
+
+
 def test_a_third_uv_set_is_a_warning(gltf, load):
     infos = [{"index": gltf.texture(image_bytes()), "texCoord": n} for n in range(3)]
     primitive, (warning,) = loaded(gltf, load, **with_infos(*infos, None, None))
