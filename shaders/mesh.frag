@@ -76,7 +76,8 @@ void main() {
 #endif
 
 #if defined(MASK)
-    if (color.a < vertex.facts.z) discard;
+    // An alpha that equals the cutoff is kept, though interpolation can leave it a little short.
+    if (color.a < 0.9999 * vertex.facts.z) discard;
 #elif defined(BLEND)
     if (color.a <= 0.0) discard;
 #endif

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import io
 import math
 import threading
-import warnings
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from meshcore.arrays import finite_array, finite_number, frozen
+from meshcore.parts.decoding import Pixels, decoded
 
 Wrap = Literal["repeat", "clamp", "mirror"]
-Pixels = NDArray[np.uint8]
 #: The rows of a (3, 2) matrix: where U goes, where V goes, and the offset.
 UvTransform = tuple[tuple[float, ...], ...]
 
@@ -111,7 +109,7 @@ class Texture:
 
         An image file is decoded on each call. One that cannot be is a white pixel, with a warning.
         """
-        return _decoded(self.image) if self._store is None else self._store.current[1]
+        return decoded(self.image) if self._store is None else self._store.current[1]
 
     def mapped(
         self,
@@ -157,16 +155,3 @@ def _rgba_copy(pixels: ArrayLike) -> Pixels:
     for channel in range(3):  # three long loops are much faster than a short one for each pixel
         rgba[..., channel] = array[..., channel]
     return frozen(rgba)
-
-
-def _decoded(data: bytes) -> Pixels:
-    from PIL import Image
-
-    try:
-        image: Image.Image = Image.open(io.BytesIO(data))
-        if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip and not scale
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return frozen(np.asarray(image.convert("RGBA")))
-    except Exception as cause:  # each of Pillow's decoders fails in its own way
-        warnings.warn(f"a texture cannot be decoded and is left out: {cause}", stacklevel=3)
-        return frozen(np.full((1, 1, 4), 255, np.uint8))

@@ -4,7 +4,8 @@ import moderngl
 import numpy as np
 
 from meshcore import Texture
-from meshcore.parts.texture import Pixels, pixel_source
+from meshcore.parts.decoding import UNDECODABLE, Pixels
+from meshcore.parts.texture import pixel_source
 from renderer.gpu.ownership import OwnedResources, discard
 from renderer.gpu.raw import GL_SRGB8_ALPHA8, RawCalls
 
@@ -13,6 +14,7 @@ class _Copy:
     def __init__(self) -> None:
         self.gl: moderngl.Texture | None = None
         self.revision: int | None = None
+        self.is_undecodable = False
         self.checked_in_round = -1
 
     def release(self) -> None:
@@ -27,10 +29,18 @@ class Images:
         self._resources = resources
         self._raw = raw
 
-    def use(self, texture: Texture, owner: object, unit: int, is_srgb: bool) -> int:
+    def use(
+        self,
+        texture: Texture,
+        owner: object,
+        unit: int,
+        is_srgb: bool,
+        fallback: Texture | None = None,
+    ) -> int:
         """Bind it, uploading what is new. Returns the number of bytes uploaded.
 
         A file's copy lives as long as `owner`; an array's, as long as any texture that shares it.
+        If its file cannot be decoded, `fallback` is bound, or else white.
         """
         key = is_srgb, texture.wrap, texture.nearest, texture.mipmaps
         source = pixel_source(texture)
@@ -41,12 +51,15 @@ class Images:
             if (revision := texture.revision) != copy.revision:
                 size = self._upload(copy, texture, unit, is_srgb)
             copy.revision, copy.checked_in_round = revision, self._resources.round
+        if copy.is_undecodable and fallback:
+            return size + self.use(fallback, fallback, unit, is_srgb)
         assert copy.gl
         copy.gl.use(unit)
         return size
 
     def _upload(self, copy: _Copy, texture: Texture, unit: int, is_srgb: bool) -> int:
-        pixels = self._within_limit(texture.pixels())
+        pixels = texture.pixels()
+        copy.is_undecodable, pixels = pixels is UNDECODABLE, self._within_limit(pixels)
         size = pixels.shape[1], pixels.shape[0]
         if (gl := copy.gl) and gl.size == size:
             gl.write(pixels)

@@ -2,6 +2,9 @@
 
 from functools import lru_cache
 
+import numpy as np
+
+from meshcore import Texture
 from meshcore.parts.material import SRGB_SLOTS
 from renderer.gpu.images import Images
 from renderer.gpu.programs import Program
@@ -15,6 +18,15 @@ _UV_DEFINES = {
     "normal_texture": "NORMAL_UV",
     "occlusion_texture": "OCCLUSION_UV",
     "emissive_texture": "EMISSIVE_UV",
+}
+# For an image that cannot be decoded, where white would glow, turn to metal or tilt normals.
+_FALLBACKS = {
+    slot: Texture.from_array(np.array([[color]], np.uint8), mipmaps=False)
+    for slot, color in (
+        ("emissive_texture", (0, 0, 0)),
+        ("metallic_roughness_texture", (255, 255, 0)),
+        ("normal_texture", (128, 128, 255)),
+    )
 }
 # For each UV set, its stream in a mesh and its name in the shaders.
 _UV_SETS = ("uvs", "uv"), ("uvs1", "uv1")
@@ -84,6 +96,7 @@ def bind_material(images: Images, program: Program, state: DrawState) -> int:
     size = 0
     for slot, image, _, transform in state.textures:
         if (name := f"u_{slot}") in program.uniforms:
-            size += images.use(image.texture, image.owner, TEXTURE_UNITS[name], slot in SRGB_SLOTS)
+            unit, is_srgb = TEXTURE_UNITS[name], slot in SRGB_SLOTS
+            size += images.use(image.texture, image.owner, unit, is_srgb, _FALLBACKS.get(slot))
             program.set({f"{name}_transform": transform})
     return size

@@ -1,3 +1,5 @@
+import struct
+import zlib
 from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
@@ -53,6 +55,30 @@ def test_an_image_file_is_decoded_and_never_changes():
     assert_read_only(texture.pixels())
     with pytest.raises(ValueError, match="from_array"):
         texture.update(RGB)
+
+
+@pytest.mark.parametrize(
+    ("bit_depth", "key", "row"),
+    [
+        (1, [1], "80"),
+        (2, [2], "80"),
+        (4, [9], "90"),
+        (8, [9], "0900"),
+        (16, [0x4000], "4000 4001"),
+        (8, [1, 2, 3], "010203 000000"),
+        (16, [0x8000, 0x4000, 0x2000], "800040002000 000000000000"),
+    ],
+)
+def test_the_colour_key_of_a_png_at_any_bit_depth(bit_depth, key, row):
+    chunks = (
+        b"IHDR" + struct.pack(">IIBBxxx", 2, 1, bit_depth, len(key) - 1),
+        b"tRNS" + struct.pack(f">{len(key)}H", *key),
+        b"IDAT" + zlib.compress(bytes.fromhex("00" + row)),
+        b"IEND",
+    )
+    framed = (struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)
+    texture = Texture(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    assert texture.pixels()[0, :, 3].tolist() == [0, 255]
 
 
 def test_an_undecodable_image_is_white_with_a_warning():

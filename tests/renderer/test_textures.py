@@ -8,10 +8,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from meshcore import Material, Texture, compose
+from meshcore.formats.images import with_textures
 from meshcore.parts.material import TEXTURE_SLOTS
-from renderer import Scene, Shading, Sun
+from renderer import Camera, Scene, Shading, Sun
 from tests.renderer.test_interrupts import is_interrupted
 from tests.support.gl import headless
+from tests.support.gltf import image_bytes
 from tests.support.shading import FRONT, UVS, drawn, flat, scene_of, square, texels
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -147,3 +149,20 @@ def test_textures_that_the_caller_left_on_units_4_to_30_stay_bound(gl):
         reader.uniforms["t"] = unit
         assert_array_equal(drawn(gl, scene)[45, 80, :3], GREEN)
     theirs.release()
+
+
+@pytest.mark.parametrize("slot", TEXTURE_SLOTS)
+def test_an_image_that_is_cut_short_is_drawn_as_one_that_the_loader_left_out(gl, slot):
+    cut_short, mesh = Texture(image_bytes()[:45]), square(uvs=UVS)
+    expected = drawn(gl, scene_of(mesh, with_textures(GLOWING, {slot: None})))
+    with pytest.warns(UserWarning, match="cannot be decoded"):
+        found = drawn(gl, scene_of(mesh, with_textures(GLOWING, {slot: cut_short})))
+    assert_allclose(found, expected, atol=1)
+
+
+@pytest.mark.parametrize(("alpha", "is_kept"), [(1, True), (0.5, True), (0.499, False)])
+def test_vertex_alpha_that_equals_the_cutoff_leaves_no_holes(gl, alpha, is_kept):
+    material = flat(1, 1, 1, alpha_mode="MASK", alpha_cutoff=max(alpha, 0.5))
+    scene = scene_of(square(colors=[(1, 1, 1, alpha)] * 4), material, compose(scale=90))
+    camera = Camera.perspective((1, 0.4, 1.5), (0, 0, 0), 30)
+    assert set(gl.coverage(scene, camera, next(iter(scene))).ravel()) == {is_kept}
