@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from app.demos.city import cameras, sky
 from app.demos.city.screen import CityDemo
 from app.shell.offscreen import run_offscreen
 from app.shell.screen import Drag
@@ -135,3 +136,19 @@ def test_the_camera_cannot_be_dragged_underground(run):
     run.screen.on_drag(Drag(0, -0.3, "left", False))
     run.still()
     assert run.screen.orbit.eye[1] < 0 < run.screen.views.main.camera.eye[1]
+
+
+@pytest.mark.parametrize("key", ["up", "down"])
+def test_the_camera_cannot_leave_the_sky_dome(run, key):
+    run.screen.on_scroll(-100)
+    picture(run)
+    assert run.screen.report()["drawn"] > 100
+    for _ in range(200):
+        run.screen.on_key(key)
+    assert np.linalg.norm(run.screen.orbit.eye) < 0.8 * sky.RADIUS
+
+
+def test_zooming_in_keeps_the_depth_precision_of_the_street(run):
+    street = cameras.camera_of(run.screen.orbit, 1).projection[3, 2]  # about twice `near`
+    run.screen.on_scroll(100)
+    assert cameras.camera_of(run.screen.orbit, 1).projection[3, 2] / street > 0.5

@@ -8,7 +8,11 @@ from meshcore.arrays import Floats
 from renderer import Camera
 
 FAR_PLANE = 3 * sky.RADIUS
-_LOWEST_EYE = 0.6  # metres
+# In metres.
+_LOWEST_EYE = 0.6
+_LEAST_NEAR = 0.4  # any nearer, and depth cannot tell a distant window from its wall
+_ZOOM_LIMITS = 2.0, 0.4 * sky.RADIUS
+_FARTHEST_TARGET = 0.35 * sky.RADIUS
 
 
 def street_orbit() -> Orbit:
@@ -24,8 +28,15 @@ def aerial_orbit() -> Orbit:
 def camera_of(orbit: Orbit, aspect: float) -> Camera:
     """It stays above the ground, and its far plane is beyond the sky."""
     lift = np.array([0, max(_LOWEST_EYE - orbit.eye[1], 0), 0])
-    eye, near = orbit.eye + lift, orbit.distance / 50
+    eye, near = orbit.eye + lift, max(orbit.distance / 50, _LEAST_NEAR)
     return Camera.perspective(eye, orbit.target + lift, orbit.fov, aspect, near, FAR_PLANE)
+
+
+def keep_in_city(orbit: Orbit) -> None:
+    """However it is zoomed, panned or walked, the eye stays inside the hills and the sky."""
+    orbit.distance = float(np.clip(orbit.distance, *_ZOOM_LIMITS))
+    if (away := float(np.linalg.norm(orbit.target))) > _FARTHEST_TARGET:
+        orbit.move(orbit.target * (_FARTHEST_TARGET / away - 1))
 
 
 def heading(orbit: Orbit) -> Floats:

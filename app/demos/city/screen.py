@@ -105,10 +105,12 @@ class CityDemo(Demo):
     def on_drag(self, drag: Drag) -> None:
         self._is_scripted = False
         super().on_drag(drag)
+        cameras.keep_in_city(self.orbit)
 
     def on_scroll(self, steps: float) -> None:
         self._is_scripted = False
         super().on_scroll(steps)
+        cameras.keep_in_city(self.orbit)
 
     def draw(self, canvas: Canvas) -> None:
         area, inset = canvas.area, canvas.area.inset(0.34 if self.is_seen_from_above else 0.27)
@@ -163,6 +165,7 @@ class CityDemo(Demo):
         self._is_scripted = False
         self.orbit.move(steps * _STEP_SHARE * self.orbit.distance * cameras.heading(self.orbit))
         cameras.turn_on_the_spot(self.orbit, turns * _TURN_DEGREES)
+        cameras.keep_in_city(self.orbit)
 
     def _return_camera(self) -> None:
         self.orbit = cameras.aerial_orbit() if self.is_aerial else cameras.street_orbit()
