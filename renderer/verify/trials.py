@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meshcore import Bounds, DynamicMesh, Material, Model, compose
+from meshcore.animation.rig import Node
 from meshcore.arrays import Floats
+from meshcore.parts.part import Part, Primitive
 from renderer.api.handles import Thing
 from renderer.api.scene import Scene
 from renderer.camera import Camera
@@ -61,14 +63,21 @@ class Setting(NamedTuple):
         thing.bounds_source = self.source
         return thing
 
-    def stand(self, subject: Thing, place: Floats) -> None:
-        """At a random moment of a clip, about a metre across, with its middle at `place`."""
+    def stand(self, subject: Thing, place: Floats, twin: Thing | None = None) -> None:
+        """At a random moment of a clip, about a metre across, with its middle at `place`.
+
+        A `twin` gets the same pose and transform.
+        """
+        things = (subject, twin) if twin else (subject,)
         if self.model and self.model.clips:
             clip = int(self.rng.integers(len(self.model.clips)))
-            subject.set_pose(clip, self.rng.uniform(0, self.model.clips[clip].duration))
+            time = self.rng.uniform(0, self.model.clips[clip].duration)
+            for thing in things:
+                thing.set_pose(clip, time)
         box = subject.pose.bounds() if self.model else Bounds.from_vertices(_CUBE)
         turned = compose(place, self.rng.normal(size=4), 1.7 / (box.diagonal or 1.0))
-        subject.transform = compose(-box.center) @ turned
+        for thing in things:
+            thing.transform = compose(-box.center) @ turned
 
 
 def frustum(setting: Setting) -> Iterator[Compared]:
@@ -120,35 +129,39 @@ def shadows(setting: Setting) -> Iterator[Compared]:
 
 
 def levels(setting: Setting) -> Iterator[Compared]:
-    """The camera is close to a switch, and the picture must equal that of one level alone.
+    """A block and the subject are each close to a switch, and must look like one level alone.
 
-    The control makes each level an object of its own, with draw distances to its own bounds.
+    The control makes each of the block's levels an object, with draw distances to its own bounds.
+    It is the block that shows that, since a model may be too sparse to cover a pixel from here.
     """
-    rng, near = setting.rng, setting.model or _cube()
-    box = near.rest_bounds if isinstance(near, Model) else near.active.bounds
-    size = box.diagonal or 1.0
-    far = DynamicMesh(_CUBE * size / 2 + box.center + (size, 0, 0), _CUBE_INDICES)
-    switch, both = 4 * size, box.union(far.active.bounds)
-    alone, apart = [Scene(), Scene()], Scene()
-    for scene, level in zip(alone, (near, far), strict=True):
-        scene.add(level)
-    apart.add(near, max_distance=switch)
-    apart.add(far, min_distance=switch)
-    lods = (
-        Lod([near, far], [switch]),
-        Lod([near, far], screen_sizes=[both.diagonal / switch / 1.15]),
-    )
+    rng, switch, place = setting.rng, 7.0, np.array((0.0, 2.0, 0.0))
+    pairs = [(near, _beside(near)) for near in (_cube(), setting.model or _cube())]
+    # Roughly: the middle of the two, and the size on screen of either with its stand-in.
+    middle, size = np.array((0.8, 1.0, 0.0)), 3 / switch / 1.15
+    kinds = [(Lod(pair, [switch]), Lod(pair, screen_sizes=[size])) for pair in pairs]
+    plain = Scene()
+    blocks, subjects = ([plain.add(level) for level in pair] for pair in pairs)
     while True:
         scene, way = Scene(), rng.normal(size=3)
-        thing = scene.add(lods[rng.integers(2)])
-        eye = both.center + way / np.linalg.norm(way) * switch * rng.uniform(0.85, 1.35)
+        block, subject = (scene.add(lods[rng.integers(2)]) for lods in kinds)
+        subject.bounds_source = setting.source
+        setting.stand(subjects[0], place, twin=subject)
+        subjects[1].transform = subject.transform
+        eye = middle + way / np.linalg.norm(way) * switch * rng.uniform(0.85, 1.35)
         height = 1.15 * switch * rng.uniform(0.8, 1.25)
-        camera = _lens(rng, eye, both.center, setting.aspect, height, fov=60, depth=4 * switch)
-        chosen = setting.gl.draw(scene, camera).visibility.level(thing)
-        shown, wrong = setting.gl.read_pixels(), setting.picture(apart, camera)
-        each = [setting.picture(level, camera, cull=False) for level in alone]
+        camera = _lens(rng, eye, middle, setting.aspect, height, fov=60, depth=4 * switch)
+        visibility = setting.gl.draw(scene, camera).visibility
+        shown, each = setting.gl.read_pixels(), []
+
+        _show_only(subjects, visibility.level(subject))
+        for level in (0, 1):
+            _show_only(blocks, level)
+            each.append(setting.picture(plain, camera, cull=False))
+        blocks[0].hidden, blocks[0].max_distance, blocks[1].min_distance = False, switch, switch
+        wrong = setting.picture(plain, camera)
+        blocks[0].max_distance, blocks[1].min_distance = None, 0
         control = min(_changed(wrong, picture) for picture in each)
-        yield Compared(_changed(shown, each[chosen or 0]), 1, control)
+        yield Compared(_changed(shown, each[visibility.level(block) or 0]), 1, control)
 
 
 def occlusion(setting: Setting) -> Iterator[Compared]:
@@ -196,6 +209,22 @@ TRIALS: dict[str, Callable[[Setting], Iterator[Compared]]] = {
 
 def _cube() -> DynamicMesh:
     return DynamicMesh(_CUBE, _CUBE_INDICES)
+
+
+def _beside(near: DynamicMesh | Model) -> Model:
+    """A coarse level that cannot be taken for `near`: a block that stands next to it.
+
+    Its node places it, since float32 vertices could not follow a model far from the origin.
+    """
+    box = near.rest_bounds if isinstance(near, Model) else near.active.bounds
+    size = box.diagonal or 1.0
+    node = Node("stand-in", translation=tuple(box.center + (size, 0, 0)), scale=(size / 2,) * 3)
+    return Model("stand-in", [node], [Part(node.name, 0, Primitive(_cube().active))])
+
+
+def _show_only(levels: list[Thing], chosen: int | None) -> None:
+    for level, thing in enumerate(levels):
+        thing.hidden = level != chosen
 
 
 def _lens(

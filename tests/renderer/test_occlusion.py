@@ -184,6 +184,31 @@ def test_every_kind_of_culling_passes_and_every_control_is_caught(character):
     assert all(check.passed and check.control_pixels_changed for check in checks)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        [Node("a", translation=(-500, 0, 0)), Node("b", translation=(500, 0, 0))],
+        [Node("a", scale=(0, 0, 0))],
+        [Node("a", translation=(1e7, 0, 0))],
+        [],
+    ],
+    ids=["sparse", "of no size", "far away", "empty"],
+)
+def test_the_checks_pass_for_a_model_that_is_hard_to_see(nodes):
+    parts = [Part(node.name, n, rigs.primitive()) for n, node in enumerate(nodes)]
+    assert all(check.passed for check in verify_culling(Model("odd", nodes, parts), views=8))
+
+
+def test_the_check_of_levels_poses_the_model(character, monkeypatch):
+    def with_clips_mixed_up(name, nodes, parts, clips):
+        return Model(name, nodes, parts, clips[::-1])
+
+    monkeypatch.setattr("meshcore.model.levels.Model", with_clips_mixed_up)
+    (check,) = verify_culling(character, kinds=["levels"], views=12)
+    assert check.pixels_changed > 0
+
+
 @pytest.mark.parametrize(
     ("kind", "name", "value"),
     [
