@@ -137,7 +137,7 @@ class StyleFacts(ColumnSet):
         return bool(is_solid and first <= run.start and run.stop <= stop)
 
     def members(self, style_ids: Ints, style_of_slot: Ints) -> Ints:
-        """The slots that have these styles."""
+        """The slots that have these styles, each once, in no order."""
         first, stop = self.span[style_ids].T
         is_single = stop - first == 1
         members: Ints = first[is_single]
@@ -145,7 +145,7 @@ class StyleFacts(ColumnSet):
             return members
         span = slice(first[~is_single].min(), stop[~is_single].max())
         is_chosen = np.zeros(self.capacity, bool)
-        is_chosen[style_ids] = True
+        is_chosen[style_ids[~is_single]] = True
         return np.append(members, span.start + is_chosen[style_of_slot[span]].nonzero()[0])
 
     def _facts_of(self, style: Style) -> Facts:

@@ -430,3 +430,10 @@ def test_each_copy_of_a_part_has_its_own_number(gl):
     crowd = scene.add_many(Model("fence", [Node("posts")], [part]), compose(np.zeros((2, 3))))
     crowd.displacement = displacement("vec3(0.125 * gl_InstanceID, 0, 0)")
     assert [gl.measure_displacement(thing).length for thing in crowd] == [0.25, 0.625]
+
+
+def test_an_objects_number_does_not_depend_on_which_other_meshes_are_drawn(gl):
+    scene, repeated, moving = Scene(), cube_mesh(), displacement("vec3(gl_InstanceID, 0, 0)")
+    for mesh, x in (repeated, 900), (cube_mesh(), 0), (repeated, 900):
+        scene.add(mesh, compose((x, 0, 0))).displacement = moving
+    assert_array_equal(drawn(gl, scene), drawn(gl, scene, cull=False))
