@@ -140,10 +140,10 @@ def levels(setting: Setting) -> Iterator[Compared]:
     middle, size = np.array((0.8, 1.0, 0.0)), 3 / switch / 1.15
     kinds = [(Lod(pair, [switch]), Lod(pair, screen_sizes=[size])) for pair in pairs]
     plain = Scene()
-    blocks, subjects = ([plain.add(level) for level in pair] for pair in pairs)
+    blocks, subjects = ([_add_unjoined(plain, level) for level in pair] for pair in pairs)
     while True:
         scene, way = Scene(), rng.normal(size=3)
-        block, subject = (scene.add(lods[rng.integers(2)]) for lods in kinds)
+        block, subject = (_add_unjoined(scene, lods[rng.integers(2)]) for lods in kinds)
         subject.bounds_source = setting.source
         setting.stand(subjects[0], place, twin=subject)
         subjects[1].transform = subject.transform
@@ -220,6 +220,15 @@ def _beside(near: DynamicMesh | Model) -> Model:
     size = box.diagonal or 1.0
     node = Node("stand-in", translation=tuple(box.center + (size, 0, 0)), scale=(size / 2,) * 3)
     return Model("stand-in", [node], [Part(node.name, 0, Primitive(_cube().active))])
+
+
+def _add_unjoined(scene: Scene, drawable: DynamicMesh | Model | Lod) -> Thing:
+    """A hidden copy keeps its meshes out of joined draws, so that two scenes can be compared.
+
+    How those are rasterised depends on an object's bounds, and a `Lod`'s hold all its levels.
+    """
+    scene.add(drawable).hidden = True
+    return scene.add(drawable)
 
 
 def _show_only(levels: list[Thing], chosen: int | None) -> None:

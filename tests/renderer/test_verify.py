@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose, load_model
-from renderer import Fixed, Live, Scene, WholeClip, verify_model, verify_scene
+from renderer import Fixed, Live, Scene, WholeClip, verify_culling, verify_model, verify_scene
 from renderer.verify.cameras import grazing_camera
 from tests.support import rigs
 from tests.support.gl import view_x
@@ -26,6 +26,12 @@ def test_random_rigs_lose_nothing(gl, seed):
 @each_corpus_model()
 def test_the_corpus_loses_nothing(gl, path):
     assert verify_model(load_model(path), views=32, renderer=gl).false_culls == []
+
+
+@pytest.mark.slow
+@each_corpus_model()
+def test_the_corpus_passes_the_check_of_levels(path):
+    assert verify_culling(load_model(path), kinds=["levels"], views=16)[0].passed
 
 
 def test_fixed_bounds_are_caught_the_same_way_for_the_same_seed(gl, character):
