@@ -52,5 +52,5 @@ def _scale_color_key(image: Image.Image, bit_depth: int) -> None:
     key = image.info["transparency"]
     if image.mode == "L" and key < 2**bit_depth:
         image.info["transparency"] = key * 255 // (2**bit_depth - 1)
-    elif image.mode == "RGB" and bit_depth == 16:
+    elif image.mode == "RGB" and bit_depth == 16:  # the samples' low bytes are already lost
         image.info["transparency"] = tuple(channel >> 8 for channel in key)

@@ -19,8 +19,8 @@ from meshcore.parts.texture import UV_IDENTITY, Texture, UvTransform, uv_transfo
 
 # Undoing a transform that squeezes UVs by more than this would magnify their float32 rounding.
 _LEAST_UNDOABLE_SCALE = 1e-2
-# Where the other choice is to lose a texture. UVs of 16 bits are scaled by 1 / 65535.
-_LEAST_SCALE_AT_A_PINCH = 1e-5
+# Where the other choice is to lose a texture. UVs of 16 bits are scaled by about 1e-5.
+_LEAST_SCALE_AT_A_PINCH = 1e-7
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def test_a_base_transform_that_cannot_be_undone_leaves_the_others_their_own_uvs(
     assert_allclose(primitive.mesh.uvs1, UV_SETS["TEXCOORD_0"])
 
 
-@pytest.mark.parametrize("steps", [4095, 65535])
+@pytest.mark.parametrize("steps", [4095, 65535, 10 * 65535])
 def test_quantised_uvs_leave_room_for_a_second_set(gltf, load, steps):
     plain = {"index": gltf.texture(image_bytes())}
     base, tiled = (
