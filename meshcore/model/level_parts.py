@@ -33,14 +33,17 @@ class PartMatch:
         sharing = defaultdict[Guess, list[int]](list)
         for number, guess in enumerate(guesses(finest, model, twins)):
             sharing[guess].append(number)
+        box_of = {guess: _around(self._coarse_boxes, numbers) for guess, numbers in sharing.items()}
         is_unclaimed = np.ones(len(finest.parts), bool)
-        is_unclaimed[[part for guess in sharing for part in guess.parts]] = False
+        for guess, box in box_of.items():  # a guess that is in the wrong place claims nothing
+            parts = list(guess.parts)
+            is_unclaimed[parts] &= ~_are_inside(self._fine_boxes[:3, parts], boxes.from_bounds(box))
 
         #: For each coarse part, the finest level's that it stands for. Empty if none is known.
         self.originals = [frozenset[int]()] * len(model.parts)
         self._stand_ins = defaultdict[int, list[list[int]]](list)
         for guess, numbers in sharing.items():
-            originals = self._checked(guess, _around(self._coarse_boxes, numbers), is_unclaimed)
+            originals = self._checked(guess, box_of[guess], is_unclaimed)
             for number in numbers:
                 self.originals[number] = originals
             for part in originals:
@@ -68,8 +71,9 @@ class PartMatch:
         own = _around(self._fine_boxes, guess.parts)
         if (growth := own.overshoot(box)) > _GROWN * own.diagonal:
             is_inside = _are_inside(self._fine_boxes[:3], boxes.from_bounds(box))
-            merged = guess.parts.union(np.flatnonzero(is_unclaimed & is_inside).tolist())
-            if _around(self._fine_boxes, merged).overshoot(box) < growth / 2:
+            kept = frozenset(each for each in guess.parts if guess.is_by_name or is_inside[each])
+            merged = kept.union(np.flatnonzero(is_unclaimed & is_inside).tolist())
+            if merged and _around(self._fine_boxes, merged).overshoot(box) < growth / 2:
                 return merged
         is_alike = max(growth, box.overshoot(own)) <= _UNLIKE * own.diagonal
         return guess.parts if guess.is_by_name or is_alike else frozenset()

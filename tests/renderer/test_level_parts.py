@@ -93,6 +93,12 @@ def test_a_merged_mesh_that_keeps_one_name_stands_for_all_that_it_took_in(name):
     assert originals(finest, house(("", (0, -3, 3)), name=name)) == [(0, 1, 2)]
 
 
+def test_a_wrong_guess_does_not_keep_a_merged_part_from_the_mesh_that_has_it():
+    finest = house((" (oak)", [2]), (".1", [5]), (".2", [-3]))
+    coarse = house((" (oak)", [2, 5]), (".1", [-3]), (".2", [-9]))
+    assert originals(finest, coarse) == [(0, 1), (2,), ()]
+
+
 def test_a_coarse_part_that_is_merely_larger_takes_in_nothing():
     finest = model_of("helmet", "gem", xs=(0, 0.01))
     assert originals(finest, house(("", (-0.3, 0.3)), name="helmet")) == [(0,)]
@@ -102,7 +108,7 @@ def test_a_coarse_part_that_is_merely_larger_takes_in_nothing():
     ("coarse", "expected"),
     [
         ([(".0", [-3]), (".1", [0]), (".2", [3])], [(0,), (1,), (2,)]),
-        ([(".0", [3]), (".1", [0]), (".2", [-3])], [(), (1,), ()]),
+        ([(".0", [3]), (".1", [0]), (".2", [-3])], [(2,), (1,), (0,)]),
         ([(".0", [-3, 0]), (".1", [3])], [(0, 1, 2), (0, 1, 2)]),
     ],
     ids=["kept", "reordered", "merged"],
