@@ -102,7 +102,7 @@ def build_queue(
     drawn_as = meshes.drawn_as[mesh_ids]
     if order is Order.BLENDED and not with_ids:  # passes with ids test depth, so need no order
         # A card of two triangles cannot cover itself. A joined draw cannot repeat its instances.
-        is_twice = ~records.is_single_sided[rows] & (meshes.triangle_count[mesh_ids] > 2)
+        is_twice = records.orders_sides[rows] & (meshes.triangle_count[mesh_ids] > 2)
         batch_keys += _BACK_THEN_FRONT * is_twice
         drawn_as = np.where(is_twice, mesh_ids, drawn_as)
     has_joined = drawn_as.item(drawn_as.argmin()) == JOINED

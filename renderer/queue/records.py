@@ -40,6 +40,9 @@ class DrawRecords(ColumnSet):
         #: Whether its material or its shading may cut holes in it, so that it can hide nothing.
         self.is_masked = Column(bool)
         self.is_single_sided = Column(bool)
+        #: Whether to draw back faces before front ones, if it is blended. That can double the cost
+        #: of its pixels, so a plain material goes without.
+        self.orders_sides = Column(bool)
 
         self.color = Column(np.float32, _PLAIN.color)
         #: A mesh with no material is grey, unless it has vertex colours.
@@ -103,8 +106,10 @@ class DrawRecords(ColumnSet):
             self.is_blended[row] = material.alpha_mode == "BLEND"
             self.is_masked[row] = state.has_holes and material.alpha_mode != "BLEND"
             self.is_single_sided[row] = not material.double_sided
+            is_rich = bool(state.shading or not material.is_plain)
+            self.orders_sides[row] = is_rich and material.double_sided
             self.color[row], self.has_no_material[row] = material.color, own is None
-            self.has_factors[row] = bool(state.has_holes or state.shading or not material.is_plain)
+            self.has_factors[row] = is_rich or state.has_holes
             self.reads_instance_id[row] = _reads(displacement, "gl_InstanceID")
             if own is None:
                 self.factors.reset(row)

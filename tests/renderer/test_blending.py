@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
-from meshcore import DynamicMesh, compose
-from renderer import Camera, Renderer, Scene
+from meshcore import DynamicMesh, Material, compose
+from renderer import Camera, Renderer, Scene, Shading
 from tests.support.gl import headless
 from tests.support.rigs import CUBE, CUBE_INDICES, cube_mesh, turn
 from tests.support.shading import (
@@ -166,14 +166,26 @@ def test_the_near_side_of_double_sided_glass_blends_over_its_far_side(
     triangles = np.reshape(CUBE_INDICES, (-1, 3))[::step].ravel()
     mesh, scene = DynamicMesh(CUBE, triangles, colors=red_before_green), Scene()
     scene.add(square(), compose((0, 0, -4)), material=flat(0, 0, 0))
+    unchanged = Shading("void surface(inout Surface s) {}")
     for n in range(count):
         place = compose((0, 0, -2 * n), scale=(width, 1, 1))
-        scene.add(mesh, place, material=glass((1, 1, 1), 0.5))
+        scene.add(mesh, place, material=glass((1, 1, 1), 0.5)).shading = unchanged
     camera = Camera(FRONT.view, FRONT.projection * (-1 if is_view_mirrored else 1, 1, 1, 1))
     expected = np.array((0.5, 0.25, 0)) * (1, 1.25)[count - 1]
     assert_allclose(drawn_into(gl, scene, camera)[40, 70, :3], expected, atol=1e-3)
     stats = gl.draw(scene, camera)
     assert (stats.draw_calls, stats.triangles) == (2, 2 + 12 * count)
+
+
+@pytest.mark.parametrize(("roughness", "is_ordered"), [(0.2, True), (1, False)])
+def test_glossy_glass_pays_for_ordered_sides_and_plain_glass_does_not(gl, roughness, is_ordered):
+    material = Material((1, 1, 1, 0.5), alpha_mode="BLEND", roughness=roughness)
+    colors, triangles = CUBE + 0.5, np.reshape(CUBE_INDICES, (-1, 3))
+    one, other = (
+        drawn(gl, scene_of(DynamicMesh(CUBE, each.ravel(), colors=colors), material))
+        for each in (triangles, triangles[::-1])
+    )
+    assert np.array_equal(one, other) == is_ordered
 
 
 def test_blend_order_comes_before_depth(gl):
