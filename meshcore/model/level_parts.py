@@ -11,9 +11,9 @@ from itertools import chain
 
 import numpy as np
 
-from meshcore import Bounds
 from meshcore.arrays import Bools, Floats
 from meshcore.geometry import boxes
+from meshcore.geometry.bounds import Bounds
 from meshcore.model.level_twins import Twins
 from meshcore.model.model import Model
 from meshcore.model.part_names import Guess, guesses
