@@ -83,11 +83,10 @@ def explain(
 
 
 def _can_cast(asset: Asset, part: int | None, level: int, tested: Tested) -> bool:
-    """Whether a part is in the shadow of an object that casts."""
+    """For an object that casts a shadow: whether this part of it does."""
     if part is None:
         return True
-    hidden = tested.hidden_pieces
-    shown = () if part in hidden else asset.shown_for(part, level, hidden)
+    shown = asset.shown_for(part, level, tested.hidden_pieces)
     return any(piece.mesh.snapshot.topology == "triangles" for piece in shown)
 
 

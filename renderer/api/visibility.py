@@ -56,9 +56,7 @@ class Visibility:
         slots = slots[self._were_kept(slots)]
         if part is None:
             return len(slots) > 0
-        index, asset = thing._model.part_index(part), thing._style.asset
-        slots = slots[self._were_parts_kept(slots, index)]
-        return self._any_level_shows(slots, asset, index) if asset.lod else len(slots) > 0
+        return self._any_shows_part(slots, thing._style.asset, thing._model.part_index(part))
 
     def visible_indices(self, crowd: Crowd) -> Ints:
         """The instances of a crowd that were kept, in ascending order."""
@@ -114,20 +112,13 @@ class Visibility:
     def _were_kept(self, slots: Ints) -> Bools:
         return is_among(slots, self._kept) & self._existed(slots)
 
-    def _were_parts_kept(self, slots: Ints, part: int) -> Bools:
-        is_kept = ~is_among(part_keys(slots, part), self._culled.lost_parts)
+    def _any_shows_part(self, slots: Ints, asset: Asset, part: int) -> bool:
+        """For kept objects of one asset."""
+        slots = slots[~is_among(part_keys(slots, part), self._culled.lost_parts)]
+        levels, frame = self._levels[self._kept.searchsorted(slots)], self._culled.frame
         if self._state.table.styles.pieces.is_hidden.is_used:
-            frame = self._culled.frame
-            is_kept &= np.array(
-                [part not in frame.tested(s).hidden_pieces for s in slots.tolist()], bool
-            )
-        return is_kept
-
-    def _any_level_shows(self, slots: Ints, asset: Asset, part: int) -> bool:
-        """For kept instances of one `Lod`."""
-        levels = self._levels[self._kept.searchsorted(slots)].tolist()
-        hidden = [frozenset[int]()] * len(levels)
-        if self._state.table.styles.pieces.is_hidden.is_used:
-            hidden = [self._culled.frame.tested(slot).hidden_pieces for slot in slots.tolist()]
-        cases = set(zip(levels, hidden, strict=True))
-        return any(any(asset.shown_for(part, level, pieces)) for level, pieces in cases)
+            pairs = zip(levels.tolist(), slots.tolist(), strict=True)
+            cases = ((level, frame.tested(slot).hidden_pieces) for level, slot in pairs)
+        else:
+            cases = ((level, frozenset()) for level in np.unique(levels).tolist())
+        return any(any(asset.shown_for(part, level, hidden)) for level, hidden in cases)

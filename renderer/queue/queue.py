@@ -124,8 +124,8 @@ def build_queue(
         lead = leads.item(first)
         layout = meshes.layouts[meshes.layout.values.item(mesh_ids.item(lead))]
         state, key = records.states[state_ids.item(lead)], batch_keys.item(lead)
-        sides = bool(key & _MIRRORED), bool(key & _UNCLIPPED), bool(key & _BACK_THEN_FRONT)
-        batches.append(Batch(state, layout, *sides, draws[first:stop]))
+        switches = bool(key & _MIRRORED), bool(key & _UNCLIPPED), bool(key & _BACK_THEN_FRONT)
+        batches.append(Batch(state, layout, *switches, draws[first:stop]))
 
     eye = camera.eye if eye is None else eye
     texels = _texels(placed, eye, with_ids).take(sequence, axis=0)

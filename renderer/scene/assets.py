@@ -86,7 +86,8 @@ class Asset:
 
     def shown_for(self, part: int, level: int, hidden: frozenset[int]) -> Iterator[Piece]:
         """The pieces that draw a part of `model` at a level, or may draw something in its place."""
-        return (self.pieces[each] for each in self._stand_ins(part, level) if each not in hidden)
+        numbers = () if part in hidden else self._stand_ins(part, level)
+        return (self.pieces[each] for each in numbers if each not in hidden)
 
     def mesh_bounds(self) -> Bounds:
         """Around all that is not a part of a model, as it is in this frame."""

@@ -39,8 +39,8 @@ class Style(NamedTuple):
         """
         asset, chosen = self.asset, self.appearance.hidden_parts
         by_file = [bool(piece.part and piece.part.is_hidden) for piece in asset.pieces]
-        if asset.lod is None or asset.model is None:
-            return by_file if chosen is None else [n in chosen for n in range(len(by_file))]
+        if asset.model is None or not (chosen or any(by_file)):
+            return by_file
         at_first = {number for number in range(len(asset.model.parts)) if by_file[number]}
         hidden = at_first if chosen is None else chosen
         finest = {number for number, piece in enumerate(asset.pieces) if piece.level == 0}
