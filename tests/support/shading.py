@@ -3,7 +3,7 @@
 import numpy as np
 
 from meshcore import DynamicMesh, Material, Texture
-from renderer import Scene
+from renderer import Displacement, Scene, Shading
 from tests.support.gl import view_x
 
 FRONT = view_x(-2, 2)
@@ -92,3 +92,13 @@ def gltf_light(color, metallic, roughness, normal, to_light, to_camera):
     dielectric = (1 - fresnel) * color / np.pi + fresnel * specular
     metal = (color + (1 - color) * slant) * specular
     return np.pi * n_l * ((1 - metallic) * dielectric + metallic * metal)
+
+
+def shading(body, declarations="", uniforms=None, **options):
+    glsl = f"{declarations}\nvoid surface(inout Surface s) {{ {body} }}"
+    return Shading(glsl, uniforms, **options)
+
+
+def displacement(offset, declarations="", uniforms=None):
+    glsl = f"{declarations}\nvec3 displace(vec3 p, vec3 n) {{ return {offset}; }}"
+    return Displacement(glsl, 1, uniforms)
