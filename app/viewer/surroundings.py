@@ -70,9 +70,9 @@ class Surroundings:
         slab = compose((0, 0, depth / 2), scale=(width, height, 0.02 * box.diagonal))
         self.wall.transform = slab @ facing @ compose(box.center)
         self.wall.hidden, self.uses_occlusion = False, True
-        # A camera that has zoomed in past the wall's place backs off.
+        # A camera that has zoomed in backs off, to about where it frames the model.
         to_wall = (box.center - orbit.target) @ facing[2, :3] + depth / 2
-        orbit.distance = max(orbit.distance, to_wall + 0.3 * box.diagonal)
+        orbit.distance = max(orbit.distance, to_wall + 1.4 * box.diagonal)
 
 
 def _fading_disc() -> DynamicMesh:
