@@ -16,7 +16,13 @@ Form = Literal["numpy", "numba"]
 Notice = Callable[[str], AbstractContextManager[object]]
 
 #: Each family of kernels is one module in each form, and is compiled as a whole.
-_FAMILIES = {"points": "mesh updates", "boxes": "culling", "levels": "levels", "rigs": "posing"}
+_FAMILIES = {
+    "points": "mesh updates",
+    "boxes": "culling",
+    "levels": "levels",
+    "switches": "tracking levels",
+    "rigs": "posing",
+}
 _VARIABLE = "CULLPROOF_KERNELS"
 
 

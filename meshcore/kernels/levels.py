@@ -56,23 +56,6 @@ class Chosen(NamedTuple):
     clearances: Reals
 
 
-class Watched(NamedTuple):
-    """Single switches of single objects. Lengths are squared, which saves taking roots."""
-
-    #: (6, N): what each is measured to. For a screen size, that is a box of no size.
-    boxes: Floats
-    #: The middle of the band in which hysteresis holds a level, and half of its width.
-    middles: Floats
-    half_bands: Floats
-    #: 1 if the object is beyond the switch, and otherwise -1.
-    sides: Floats
-    slots: Ints
-    #: What crossing it adds to the object's choice, modulo 256.
-    steps: Levels
-    #: A switch that is nearer than this is too close to call.
-    tolerance: float
-
-
 def choose_levels(
     boxes: Reals,
     eye: Floats,
@@ -88,13 +71,3 @@ def choose_levels(
     """
     form = kernels("levels")
     return Chosen(*form.choose_levels(boxes, eye, lens, rules, kinds, last))
-
-
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    """Of the first `count` switches, apply those that are now crossed to `choices`, by slot.
-
-    Their sides and steps are reversed. But if any is too close to call, nothing changes, and the
-    result is the numbers of all that may be crossed. Otherwise it is empty.
-    """
-    undecided: Ints = kernels("levels").follow_switches(watched, count, eye, choices)
-    return undecided

@@ -84,7 +84,8 @@ def cull(frame: Frame, view: View, uses_frustum: bool = True, remembers: bool = 
         culled.apply(part_test := PartTest(frame, view))
         culled.lost_parts = part_test.lost_parts
     if styles.has_levels.is_used:
-        culled.apply_levels(LevelMemory(world, Viewpoint(view.camera), remembers))
+        uses_sizes = styles.is_by_screen_size.is_used or styles.vanishing_switch.is_used
+        culled.apply_levels(LevelMemory(world, Viewpoint(view.camera, uses_sizes), remembers))
     culled.posed_count += world.poses.count - poses_before
     culled.seconds = perf_counter() - start
     return culled

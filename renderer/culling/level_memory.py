@@ -27,13 +27,15 @@ class LevelMemory:
     def choices(self, slots: Ints) -> Levels:
         """For one or more slots."""
         if self.held is not None:
-            return self.held.take(slots)
+            return self.held.take(slots, mode="wrap")  # the quickest mode
         if (tracker := self._tracker()) is None:
             return self._exactly(slots)
         if self._may_track and len(slots) >= _LEAST_SHARE_TRACKED * len(tracker.members.kinds):
             self._may_track, self._is_tracked = False, self._track(tracker)
         if self._is_tracked:
-            choices: Levels = self._world.level_choice.take(slots)
+            choices: Levels = self._world.level_choice.values.take(slots, mode="wrap")
+            if len(self._world.index.unclustered()) == 0:
+                return choices
             is_unknown = choices == 0
         elif len(slots) >= _FEWEST_MEASURED_ROUGHLY and (
             rough := tracker.members.measure_roughly(slots, self.viewpoint, self._last(slots))

@@ -12,7 +12,7 @@ from meshcore.arrays import Bools, Floats, Ints
 from meshcore.geometry.rounding import ROUGH_LEVEL_ROUNDING
 from meshcore.kernels.levels import LEVEL_BITS, Lens, LevelRules, Levels, choose_levels
 from renderer.levels.viewpoint import Viewpoint
-from renderer.spatial.clusters import FAN_OUT, Clusters, children
+from renderer.spatial.clusters import Clusters
 from renderer.spatial.index import BoxIndex
 from renderer.storage.slots import NO_SLOTS, blocks
 
@@ -27,12 +27,17 @@ class Members:
         """`kinds` is by slot."""
         self.index, self.tree = index, tree
         self.rules, self._rough_rules = rules, rules.in_float32()
-        #: In the tree's order. Few bytes each keep more of them in cache.
-        self.kinds = kinds.take(tree.members).astype(np.min_scalar_type(len(rules.switches)))
+        #: In the tree's order. One that has been removed has no kind, and any will do for it.
+        self.kinds = np.maximum(kinds.take(tree.members), 0)
         self._only_kind = self.kinds[:1] if (self.kinds == self.kinds[0]).all() else None
 
     def kinds_of(self, slots: Ints) -> Ints:
-        return self.kinds.take(self.tree.places(slots)).astype(np.intp)
+        return self.kinds.take(self.tree.places(slots))
+
+    def split(self, entries: Ints) -> tuple[Ints, Ints]:
+        """The switch that each of a survey's entries stands for, and the member's place."""
+        numbers = entries // len(self.kinds)
+        return numbers, entries - numbers * len(self.kinds)
 
     def relative(self, eye: Floats, lens: Lens) -> tuple[Floats, float]:
         """The eye from the tree's middle, and by how much float32 can misjudge a switch from it."""
@@ -55,37 +60,31 @@ class Members:
         boxes = self.tree.boxes[:6].take(places, axis=1, mode="wrap")  # the quickest mode
         kinds = self.kinds.take(places, mode="wrap") if self._only_kind is None else self._only_kind
         offset, tolerance = self.relative(viewpoint.eye, lens)
-        chosen = choose_levels(boxes, offset, lens, self._rough_rules, kinds.astype(np.intp), last)
+        chosen = choose_levels(boxes, offset, lens, self._rough_rules, kinds, last)
         is_unsure = chosen.clearances <= tolerance
         if len(missing):
             is_unsure[missing] = True
         return chosen.choices, is_unsure
 
-    def update_roughly(
-        self, leaves: Ints, offset: Floats, lens: Lens, margin: float, choices: Levels
-    ) -> Ints:
-        """Update the members of `leaves`, for an eye at `offset` from the tree's middle.
+    def update_all(self, viewpoint: Viewpoint, choices: Levels) -> None:
+        for slots in blocks(self.tree.members[self.tree.boxes[3] >= 0], BOXES_IN_CACHE):
+            last = choices.take(slots) & np.uint8(LEVEL_BITS)
+            rough = self.measure_roughly(slots, viewpoint, last)
+            assert rough  # they are all in the tree
+            new, is_unsure = rough
+            if len(unsure := is_unsure.nonzero()[0]):
+                new[unsure] = self._measure_exactly(slots[unsure], viewpoint, last[unsure])
+            choices[slots] = new
 
-        Those within `margin` of a switch are left as they are, and returned.
-        """
-        near = [NO_SLOTS]
-        for block in blocks(leaves, BOXES_IN_CACHE // FAN_OUT):
-            slots, boxes = children(self.tree.members, block), children(self.tree.boxes[:6], block)
-            kinds = children(self.kinds, block) if self._only_kind is None else self._only_kind
-            is_member, old = boxes[3] >= 0, choices.take(slots)
-            last = old & np.uint8(LEVEL_BITS)
-            new, clearances = choose_levels(
-                boxes, offset, lens, self._rough_rules, kinds.astype(np.intp), last
-            )
-            is_clear = clearances > margin
-            changed = (is_member & is_clear & (new != old)).nonzero()[0]
-            choices[slots.take(changed)] = new.take(changed)
-            near.append(slots.compress(is_member & ~is_clear))
-        return np.concatenate(near)
-
-    def update_exactly(self, slots: Ints, viewpoint: Viewpoint, choices: Levels) -> None:
-        eye, lens = viewpoint.eye, viewpoint.lens
+    def update_exactly(
+        self, slots: Ints, bits: Levels, viewpoint: Viewpoint, choices: Levels
+    ) -> None:
+        """`bits` is by kind. No other bit of a choice changes."""
         for block in blocks(slots, BOXES_IN_CACHE):
-            boxes, kinds = self.index.boxes(block), self.kinds_of(block)
-            last = choices.take(block) & np.uint8(LEVEL_BITS)
-            choices[block] = choose_levels(boxes, eye, lens, self.rules, kinds, last).choices
+            old = choices.take(block)
+            new = self._measure_exactly(block, viewpoint, old & np.uint8(LEVEL_BITS))
+            choices[block] = old ^ (old ^ new) & bits.take(self.kinds_of(block))
+
+    def _measure_exactly(self, slots: Ints, viewpoint: Viewpoint, last: Levels) -> Levels:
+        boxes, kinds = self.index.boxes(slots), self.kinds_of(slots)
+        return choose_levels(boxes, viewpoint.eye, viewpoint.lens, self.rules, kinds, last).choices

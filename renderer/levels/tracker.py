@@ -1,106 +1,78 @@
-"""Keeping the level of every object in a BVH up to date as the eye moves.
-
-A *survey* updates them all, and reads only the leaves that lie near a switch or have passed one. It
-also puts a *watch* on each switch that can be crossed while the eye stays within some *reach* of an
-*anchor*. Until the eye leaves that ball, testing the watched switches keeps every level right.
-"""
+"""Keeping the level of every object in a BVH up to date: when to survey, and how far ahead."""
 
 import math
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from meshcore.arrays import Bools, Floats
-from meshcore.kernels.levels import Lens, Levels
+from meshcore.arrays import Floats
+from meshcore.kernels.levels import Levels
 from renderer.levels.members import Members
+from renderer.levels.surveyor import Surveyor
+from renderer.levels.switches import Switches
 from renderer.levels.viewpoint import Viewpoint
-from renderer.levels.watch import Watch
-from renderer.levels.zones import Zones, unsettled
 
 # These decide only how much is measured, and never which level is chosen.
-_MOST_STEPS, _FEWEST_STEPS = 32, 6  # of the eye, in a reach
+_MOST_STEPS, _FEWEST_STEPS = 20, 6  # of the eye, in a reach
 _SHORTEST_REACH = 0.02  # as a share of the longest, for an eye that trembles or is setting off
 _LEAD = 0.8  # how far ahead of the eye the anchor is, as a share of the reach
 
 
-class _Survey(NamedTuple):
-    anchor: list[float]
-    reach: float
-    lens: Lens
-    #: What `Zones.sides` gave.
-    sides: Bools
-    watch: Watch | None
-
-
 class Tracker:
-    """`choices` are by slot. Between calls, nothing else may change those of the tree's members."""
+    """`choices` are by slot. Between calls, nothing else may change those of the tree's members.
+
+    Distances and screen sizes are surveyed apart, since a zoom changes no distance.
+    """
 
     def __init__(self, members: Members) -> None:
         self.members = members
-        self._uses_lens = not (members.rules.is_by_size is None and members.rules.vanishing is None)
         # Within about a leaf, a watch is no longer than the list that a survey reads anyway.
         self._longest_reach = float(np.median(members.tree.leaf_boxes()[3:].max(axis=0)))
         self._last_viewpoint: Viewpoint | None = None
-        # It is None while choices change, so that an interruption leads to a whole new survey.
-        self._survey: _Survey | None = None
+        # It is None while choices change, so that after an interruption all are measured again.
+        self._surveyors: list[Surveyor] | None = None
 
     def update(self, viewpoint: Viewpoint, choices: Levels, is_required: bool) -> bool:
         """Bring every member's choice up to date, and return True.
 
-        After a cut or a zoom, that costs more than measuring what is in view. Unless it
+        After a cut or a zoom, that can cost more than measuring what is in view. Unless it
         `is_required`, this then does nothing, and returns False.
         """
         last, self._last_viewpoint = self._last_viewpoint, viewpoint
-        if self._follow(viewpoint, choices):
-            return True
-        if last and self._is_same_lens(last.lens, viewpoint.lens):
-            step, longest = math.dist(last.place, viewpoint.place), self._longest_reach
-            if step * _FEWEST_STEPS <= longest:
-                anchor, reach = viewpoint.eye, 0.0
-                if step:
-                    reach = min(max(step * _MOST_STEPS, longest * _SHORTEST_REACH), longest)
-                    anchor = anchor + (anchor - last.eye) / step * (reach * _LEAD)
-                self._make_survey(viewpoint, choices, anchor, reach)
-                return self._follow(viewpoint, choices)
-        if is_required:
-            self._make_survey(viewpoint, choices, viewpoint.eye, reach=0.0)
-        return is_required
+        surveyors = self._surveyors
+        if surveyors is None or last is None:
+            if is_worthwhile := is_required or bool(last and self._ball_ahead(last, viewpoint)):
+                self._surveyors = self._start(viewpoint, choices)
+            return is_worthwhile
 
-    def _follow(self, viewpoint: Viewpoint, choices: Levels) -> bool:
-        """False if the last survey does not cover this viewpoint."""
-        survey = self._survey
-        if survey is None or not self._is_same_lens(survey.lens, viewpoint.lens):
-            return False
-        if math.dist(viewpoint.place, survey.anchor) > survey.reach:
-            return False
-        if survey.watch:
-            self._survey = None
-            if len(undecided := survey.watch.follow(viewpoint, choices)):
-                self.members.update_exactly(undecided, viewpoint, choices)
-                survey.watch.read(choices)
-            self._survey = survey
+        plans = []
+        for surveyor in surveyors:
+            if not surveyor.covers(viewpoint):
+                is_zooming = surveyor.is_by_size and last.lens != viewpoint.lens
+                ball = None if is_zooming else self._ball_ahead(last, viewpoint)
+                if not (ball or is_required):
+                    return False
+                plans.append((surveyor, ball or (viewpoint.eye, 0.0)))
+        self._surveyors = None
+        for surveyor, (anchor, reach) in plans:
+            surveyor.survey(viewpoint, choices, anchor, reach)
+        for surveyor in surveyors:
+            surveyor.follow(viewpoint, choices)
+        self._surveyors = surveyors
         return True
 
-    def _make_survey(
-        self, viewpoint: Viewpoint, choices: Levels, anchor: Floats, reach: float
-    ) -> None:
-        members, lens = self.members, viewpoint.lens
-        reach = max(reach, math.dist(viewpoint.place, anchor))  # rounding can move the anchor
-        offset, tolerance = members.relative(anchor, lens)
-        sides = self._zones.sides(offset, lens, reach + tolerance)
-        last, self._survey = self._survey, None
-        leaves = unsettled(sides, last.sides if last else None)
-        near = members.update_roughly(leaves, offset, lens, reach + tolerance, choices)
-        # A watch goes on from an earlier choice, and does not follow orthographic sizes.
-        if reach == 0 or last is None or lens.standoff:
-            members.update_exactly(near, viewpoint, choices)
-        watch = Watch(members, near, anchor, reach, lens, choices) if reach and len(near) else None
-        self._survey = _Survey(anchor.tolist(), reach, lens, sides, watch)
+    def _start(self, viewpoint: Viewpoint, choices: Levels) -> list[Surveyor]:
+        members = self.members
+        members.update_all(viewpoint, choices)
+        is_present = np.bincount(members.kinds, minlength=len(members.rules.switches)) > 0
+        groups = (Switches(members.rules, by_size, is_present) for by_size in (False, True))
+        return [Surveyor(members, each, viewpoint, choices) for each in groups if len(each.edges)]
 
-    @cached_property
-    def _zones(self) -> Zones:
-        return Zones(self.members)
-
-    def _is_same_lens(self, one: Lens, other: Lens) -> bool:
-        return one == other or not self._uses_lens
+    def _ball_ahead(self, last: Viewpoint, viewpoint: Viewpoint) -> tuple[Floats, float] | None:
+        """An anchor and a reach. None after a cut, or a move so fast that no watch would last."""
+        step, longest = math.dist(last.place, viewpoint.place), self._longest_reach
+        if step * _FEWEST_STEPS > longest:
+            return None
+        if step == 0:
+            return viewpoint.eye, 0.0
+        reach = min(max(step * _MOST_STEPS, longest * _SHORTEST_REACH), longest)
+        return viewpoint.eye + (viewpoint.eye - last.eye) / step * (reach * _LEAD), reach

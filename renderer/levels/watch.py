@@ -9,9 +9,10 @@ import numpy as np
 
 from meshcore.arrays import Floats, Ints
 from meshcore.geometry.rounding import WATCHED_LEVEL_ROUNDING
-from meshcore.kernels.levels import TOO_SMALL, Lens, Levels, Watched, follow_switches
+from meshcore.kernels.levels import Lens, Levels
+from meshcore.kernels.switches import Watched, follow_switches
 from renderer.levels.members import Members
-from renderer.levels.switches import are_beyond, switches_of
+from renderer.levels.switches import Switches, are_beyond
 from renderer.levels.viewpoint import Viewpoint
 from renderer.storage.slots import NO_SLOTS
 
@@ -25,56 +26,52 @@ class Watch:
     def __init__(
         self,
         members: Members,
-        slots: Ints,
+        switches: Switches,
+        entries: Ints,
         anchor: Floats,
         reach: float,
         lens: Lens,
         choices: Levels,
     ) -> None:
-        """For one or more `slots`, and a `reach` above 0."""
+        """For one or more `entries` of a survey, and a `reach` above 0."""
+        numbers, places = members.split(entries)
+        slots = members.tree.members.take(places)
+        outward, inward = switches.edges_of(numbers, members.kinds.take(places))
         boxes = members.index.boxes(slots)
         boxes[:3] -= anchor[:, None]
-        distances, radii = _lengths(boxes[:3]), _lengths(boxes[3:])
-        gaps = _lengths(np.maximum(np.abs(boxes[:3]), boxes[3:]) - boxes[3:])
-        zoom = math.inf if lens.standoff else lens.zoom  # an orthographic eye changes no size
-        switches = switches_of(members.rules, members.kinds_of(slots), radii, zoom)
-        longest = float((distances + radii).max()) + reach
+        radii = _lengths(boxes[3:])
+        longest = float((_lengths(boxes[:3]) + radii).max()) + reach
         pad = WATCHED_LEVEL_ROUNDING * longest
-
-        measured = np.where(switches.is_by_size[:, None], distances, gaps)
-        past_inward, past_outward = measured - switches.inward, measured - switches.outward
-        is_beyond = are_beyond(choices.take(slots), switches.thresholds[:, None])
-        can_cross = is_beyond & (past_inward <= reach + pad) & np.isfinite(past_inward)
-        can_cross |= ~is_beyond & (past_outward >= -reach - pad)
-        entries = np.flatnonzero(can_cross)
+        if switches.is_by_size:
+            fillings, boxes[3:] = radii * lens.zoom, 0
+            with np.errstate(over="ignore", invalid="ignore"):
+                outward, inward = outward * fillings, inward * fillings
+        # An edge that is out of all reach is brought in, so that its square drowns no other.
+        outward, inward = np.fmin(outward, 2 * longest), np.fmin(inward, 2 * longest)
 
         # Nothing happens to an entry until the eye is in the shell of the nearer edge of its band.
-        clearances = np.minimum(abs(past_inward.take(entries)), abs(past_outward.take(entries)))
+        measured = _lengths(np.maximum(np.abs(boxes[:3]), boxes[3:]) - boxes[3:])
+        clearances = np.minimum(abs(measured - inward), abs(measured - outward))
         shells = (np.clip(clearances - pad, 0, reach) / reach * _SHELLS).astype(np.uint8)
-        entries = entries.take(shells.argsort(kind="stable"))
+        order = shells.argsort(kind="stable")
         self._counts_by_shell = np.bincount(shells, minlength=_SHELLS + 1).cumsum().tolist()
         self._anchor, self._reach, self._last_shell = anchor, reach, _SHELLS
         self._last_place: list[float] = []
 
-        rows = entries // len(slots)
-        objects = entries - rows * len(slots)
-        boxes = boxes.take(objects, axis=1)
-        boxes[3:] *= ~switches.is_by_size.take(rows)
-        # An edge that is out of all reach is brought in, so that its square drowns no other.
-        inner = np.minimum(switches.inward.take(entries), 2 * longest) ** 2
-        outer = np.minimum(switches.outward.take(entries), 2 * longest) ** 2
+        inner, outer = inward.take(order) ** 2, outward.take(order) ** 2
         self._entries = Watched(
-            boxes,
+            boxes.take(order, axis=1),
             middles=(outer + inner) / 2,
             half_bands=(outer - inner) / 2,
-            sides=np.empty(len(entries)),
-            slots=slots.take(objects),
-            steps=np.empty(len(entries), np.uint8),
+            sides=np.empty(len(order)),
+            slots=slots.take(order),
+            steps=np.empty(len(order), np.uint8),
             tolerance=2 * pad * longest,
         )
-        self._thresholds = switches.thresholds.take(rows)
+        numbers = numbers.take(order)
+        self._thresholds = switches.thresholds.take(numbers)
         #: What going beyond its switch adds to a choice, or 0 once the object has left the tree.
-        self._worths = np.where(self._thresholds == TOO_SMALL, np.uint8(TOO_SMALL), np.uint8(1))
+        self._worths = switches.worths.take(numbers)
         self._tree, self._left_count = members.tree, members.tree.left_count
         self.read(choices)
 
@@ -102,7 +99,8 @@ class Watch:
         count, self._last_shell = self._counts_by_shell[max(shell, self._last_shell)], shell
         if len(undecided := follow_switches(entries, count, offset, choices)) == 0:
             return undecided
-        return entries.slots.take(undecided[self._worths.take(undecided) > 0])
+        slots: Ints = entries.slots.take(undecided[self._worths.take(undecided) > 0])
+        return slots
 
 
 def _lengths(vectors: Floats) -> Floats:

@@ -1,53 +1,37 @@
-"""Which of a BVH's leaves lie near a switch, or have passed one since they were last measured."""
+"""Where each of a BVH's leaves is clear of a switch, so that a survey need not read it."""
 
 import numpy as np
 
-from meshcore.arrays import Bools, Floats, Ints
-from meshcore.geometry.boxes import distance_range
-from meshcore.kernels.levels import Lens
+from meshcore.arrays import Bools, Floats
+from meshcore.kernels.switches import LEAF, Zones
 from renderer.levels.members import BOXES_IN_CACHE, Members
-from renderer.levels.switches import switches_of
+from renderer.levels.switches import Switches
 from renderer.spatial.clusters import fold
 
 
-class Zones:
-    """A leaf is wholly short of a switch, wholly past it, or neither."""
+@np.errstate(over="ignore", invalid="ignore")  # a point times a missing switch is NaN
+def zones_of(members: Members, switches: Switches) -> Zones:
+    """No leaf has a side yet, so the first survey reads them all."""
+    centers = members.tree.leaf_boxes()[:3]
+    shape = len(switches.edges), centers.shape[1]
+    spheres, spans = np.empty((4, shape[1]), np.float32), np.empty((2, *shape), np.float32)
+    spheres[:3] = centers
+    for first in range(0, len(members.kinds), BOXES_IN_CACHE):
+        block = slice(first, first + BOXES_IN_CACHE)
+        leaves = slice(block.start // LEAF, block.stop // LEAF)
+        boxes = members.tree.boxes[:6, block].astype(np.float64)
+        corners = abs(boxes[:3] - centers[:, leaves].repeat(LEAF, axis=1)) + boxes[3:]
+        is_member = boxes[3] >= 0
+        spheres[3, leaves] = _greatest(np.linalg.norm(corners, axis=0), is_member)
 
-    def __init__(self, members: Members) -> None:
-        spans = []
-        for first in range(0, len(members.kinds), BOXES_IN_CACHE):
-            block = slice(first, first + BOXES_IN_CACHE)
-            halves = members.tree.boxes[3:6, block].astype(np.float64)
-            radii, kinds = np.linalg.norm(halves, axis=0), members.kinds[block].astype(np.intp)
-            switches = switches_of(members.rules, kinds, radii, zoom=1.0)
-            exists = np.isfinite(switches.inward) & (halves[0] >= 0)
-            nearest = fold(np.where(exists, switches.inward, np.inf), np.minimum)
-            spans.append((nearest, fold(np.where(exists, switches.outward, -np.inf), np.maximum)))
-        self._boxes, self._is_by_size = members.tree.leaf_boxes(), switches.is_by_size[:, None]
-        #: (2, switches, leaves): the distances between which a member may be on either side.
-        self._spans = np.concatenate(spans, axis=2)
-        self._zoomed = 0.0, self._spans
-
-    @np.errstate(over="ignore", invalid="ignore")  # from very far away, no leaf is on either side
-    def sides(self, eye: Floats, lens: Lens, margin: float) -> Bools:
-        """(2, switches, leaves): short of each by more than `margin`, and past it by more.
-
-        `eye` is relative to the tree's middle.
-        """
-        if lens.zoom != self._zoomed[0]:
-            zooms = np.where(self._is_by_size, lens.zoom, 1.0)
-            self._zoomed = lens.zoom, (self._spans * zooms).astype(np.float32)
-        starts, ends = self._zoomed[1]
-        nearest, farthest = distance_range(self._boxes, eye.astype(np.float32))
-        if lens.standoff:
-            nearest = np.where(self._is_by_size, lens.standoff, nearest)
-            farthest = np.where(self._is_by_size, lens.standoff, farthest)
-        return np.array((farthest + margin < starts, nearest - margin > ends))
+        outward, inward = switches.edges.take(members.kinds[block], axis=1).transpose(2, 0, 1)
+        has_it = is_member & np.isfinite(inward)
+        scales = np.linalg.norm(boxes[3:], axis=0) if switches.is_by_size else 1
+        spans[0, :, leaves] = -_greatest(-inward * scales, has_it)
+        spans[1, :, leaves] = _greatest(outward * scales, has_it)
+    return Zones(spheres, spans, np.zeros(shape, np.int8))
 
 
-def unsettled(now: Bools, before: Bools | None) -> Ints:
-    """From two results of `Zones.sides`: the leaves that did not stay clear of each switch."""
-    if before is None:
-        return np.arange(now.shape[2])
-    is_short, is_past = now & before
-    return np.flatnonzero(~(is_short | is_past).all(axis=0))
+def _greatest(values: Floats, counts: Bools) -> Floats:
+    """In each leaf, of the values that count."""
+    return fold(np.where(counts, values, -np.inf), np.maximum)

@@ -13,10 +13,11 @@ from meshcore import Frustum
 from meshcore.arrays import Floats, Floats32, Ints, aligned_empty
 from meshcore.geometry.rays import Slabs, with_ones
 from meshcore.geometry.rounding import PLANE_SLACK, PLANE_TEST_ROUNDING
+from meshcore.kernels.switches import LEAF
 from renderer.spatial.hilbert import hilbert_order
 from renderer.spatial.planes import least_depths, survivors
 
-FAN_OUT = 16
+FAN_OUT = LEAF
 _GAP = 1e30
 _SHORTEST_REACH = 1e-9  # rounding at this scale covers every length too short for float32 to square
 
@@ -137,5 +138,5 @@ def children(array: NDArray[Any], parents: Ints) -> NDArray[Any]:
 def fold(rows: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
     """Combine each run of `FAN_OUT` columns. Pairwise, since NumPy is slow on a short axis."""
     for _ in range(FAN_OUT.bit_length() - 1):
-        rows = combine(rows[:, ::2], rows[:, 1::2])
+        rows = combine(rows[..., ::2], rows[..., 1::2])
     return rows

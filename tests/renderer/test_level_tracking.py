@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose
+from meshcore.kernels.switches import LEAF
 from renderer import Camera, Lod, Scene
 from renderer.culling.cull import cull
 from renderer.culling.view import View
+from renderer.levels import surveyor
 from renderer.levels.members import Members
+from renderer.levels.tracker import Tracker
 from tests.support.interrupts import is_interrupted
 from tests.support.pads import assert_needs_pad
 from tests.support.plain_levels import drawn_levels
@@ -48,14 +51,29 @@ class Twins:
 
 @pytest.fixture
 def surveyed(monkeypatch):
-    """How many leaves each survey read."""
-    counts, update = [], Members.update_roughly
+    """How many leaves were read, in each cull that made a survey or measured them all."""
+    survey, update_all, update = surveyor.survey_switches, Members.update_all, Tracker.update
+    counts, now = [], []
 
-    def counting(members, leaves, *rest):
-        counts.append(len(leaves))
-        return update(members, leaves, *rest)
+    def counting_all(members, *rest):
+        now.append(len(members.kinds) // LEAF)
+        update_all(members, *rest)
 
-    monkeypatch.setattr(Members, "update_roughly", counting)
+    def counting(surveyed, zones, *rest):
+        before = zones.sides.copy()
+        near = survey(surveyed, zones, *rest)
+        now.append(np.count_nonzero(before * zones.sides <= 0))
+        return near
+
+    def summing(*arguments, **options):
+        now.clear()
+        is_updated = update(*arguments, **options)
+        counts.extend([sum(now)] if now else [])
+        return is_updated
+
+    monkeypatch.setattr(surveyor, "survey_switches", counting)
+    monkeypatch.setattr(Members, "update_all", counting_all)
+    monkeypatch.setattr(Tracker, "update", summing)
     return counts
 
 
@@ -121,10 +139,44 @@ def test_edits_and_queries_from_elsewhere_miss_no_level_and_need_no_new_survey(s
 def test_a_cut_reads_only_the_leaves_near_a_switch(surveyed):
     lod = Lod([cube_mesh()] * 2, [30], hysteresis=0.1)
     twins = Twins([lod], places(np.random.default_rng(0), 20_000, half_size=150))
-    for z in 0, 100, -60, 20:
+    for z in 50, 0, 100, -60, 20:
         twins.check(from_z(z))
-    assert len(surveyed) == 4
-    assert max(surveyed[1:]) < surveyed[0] / 10
+    assert len(surveyed) == 5
+    assert max(surveyed[2:]) < surveyed[0] / 10  # the first survey finds each leaf's side
+
+
+def test_a_zoom_reads_no_leaf_for_a_switch_that_goes_by_distance(surveyed):
+    lod = Lod([cube_mesh()] * 2, [30], hysteresis=0.1, min_screen_size=1e-4)
+    twins = Twins([lod], places(np.random.default_rng(0), COUNT))
+    for frame in range(12):
+        twins.check(Camera.perspective((0, 0, frame / 100), (0, 0, -9), 90 - frame))
+    assert surveyed[2:] == [0] * 10
+
+
+@pytest.mark.parametrize("hysteresis", [0, 0.1])
+def test_a_zoom_in_every_frame_of_a_walk(hysteresis):
+    twins = Twins(mixed_lods(hysteresis), places(np.random.default_rng(0), COUNT))
+    for frame in range(80):
+        fov = 80 + 20 * np.sin(min(frame, 60) / 6)
+        twins.check(Camera.perspective((0, 0, 20 - frame / 10), (0, 0, -99), fov))
+
+
+def test_points_which_are_below_every_size_and_lack_some_switches():
+    rng = np.random.default_rng(0)
+    start = places(rng, COUNT)
+    start[::3, :3, :3] = 0
+    twins = Twins(mixed_lods(0.1), start)
+    for z in *np.arange(0, 4, 0.1), 25, -10:
+        twins.check(from_z(z))
+
+
+@pytest.mark.parametrize("away", [1e19, 1e30])
+def test_a_trip_to_where_float32_can_tell_nothing(away):
+    twins = Twins(mixed_lods(0.1), places(np.random.default_rng(0), COUNT))
+    ordinary = Camera.perspective((0, 0, 1), (0, 0, 0))
+    far = Camera(np.diag([1 / away] * 3 + [1]) @ ordinary.view, ordinary.projection)
+    for camera in from_z(0), from_z(0.1), far, far, from_z(0.1), from_z(0.2), far, from_z(9):
+        twins.check(camera)
 
 
 @pytest.mark.parametrize("is_undecided", [False, True])
@@ -149,6 +201,17 @@ def test_lines_which_stay_out_of_the_tree_change_level_too(hysteresis):
     scene.add_many(Lod([cube_mesh()] * 2, [50]), places(np.random.default_rng(0), COUNT))
     thing = scene.add(Lod([lines] * 2, [50], hysteresis=hysteresis))
     levels = [drawn_levels(scene.cull(from_z(z)))[thing._slot] for z in np.arange(48, 58, 0.2)]
+    assert levels == sorted(levels)
+    assert set(levels) == {0, 1}
+
+
+def test_an_object_that_was_removed_before_tracking_began():
+    scene, lod = Scene(), Lod([cube_mesh()] * 2, [50])
+    removed, kept = scene.add(lod), scene.add(lod)
+    scene.add_many(lod, places(np.random.default_rng(0), COUNT))
+    assert scene.cull(from_z(-99)).visible_count == 0
+    scene.remove(removed)
+    levels = [drawn_levels(scene.cull(from_z(z)))[kept._slot] for z in np.arange(48, 54, 0.2)]
     assert levels == sorted(levels)
     assert set(levels) == {0, 1}
 
@@ -201,7 +264,7 @@ def test_an_eye_that_glides_at_exactly_a_switch_above_a_floor_needs_no_new_surve
     for x in np.arange(20) / 64:
         visibility = twins.check(Camera.perspective((x, 32, 0), (x, 0, 1), 100))
         assert visibility.explain(twins.crowds[0][0]).level.measured == 32
-    assert len(surveyed) == 1
+    assert len(surveyed) == 2  # the first cull measures every object, and the second surveys
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

@@ -16,7 +16,6 @@ from meshcore.kernels.levels import (
     LevelRules,
     Levels,
     Reals,
-    Watched,
 )
 from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, step, writes
 
@@ -46,11 +45,6 @@ def choose_levels(
         choices,
     )
     return choices, boxes[5]
-
-
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    undecided: Ints = _follow_switches(*watched, count, eye, choices)
-    return undecided
 
 
 @step
@@ -149,41 +143,3 @@ def _choose_levels(
         for n in range(size):
             beyond[n] = gaps[n] - beyond[n] * fillings[n]
         _count_switch(beyond, 1, choices, clearances)
-
-
-_BANDS = reads(np.float64, 2), reads(np.float64), reads(np.float64)
-_WATCHED = *_BANDS, writes(np.float64), reads(np.intp), writes(np.uint8), FLOAT
-
-
-@kernel((*_WATCHED, INT, reads(np.float64), writes(np.uint8)))
-def _follow_switches(
-    boxes: Any,
-    middles: Any,
-    half_bands: Any,
-    sides: Any,
-    slots: Any,
-    steps: Any,
-    tolerance: float,
-    count: int,
-    eye: Any,
-    choices: Any,
-) -> Any:
-    xs, ys, zs, widths, heights, depths = boxes[0], boxes[1], boxes[2], boxes[3], boxes[4], boxes[5]
-    eye_x, eye_y, eye_z, leads = eye[0], eye[1], eye[2], np.empty(count)
-    for n in range(count):
-        x = max(abs(xs[n] - eye_x), widths[n]) - widths[n]
-        y = max(abs(ys[n] - eye_y), heights[n]) - heights[n]
-        z = max(abs(zs[n] - eye_z), depths[n]) - depths[n]
-        leads[n] = (x * x + y * y + z * z - middles[n]) * sides[n] + half_bands[n]
-    crossed, found, is_sure = np.empty(count, np.intp), 0, True
-    for n in range(count):
-        if leads[n] <= tolerance:
-            crossed[found] = n
-            found += 1
-            is_sure &= leads[n] < -tolerance
-    if not is_sure:
-        return crossed[:found]
-    for n in crossed[:found]:
-        choices[slots[n]] += steps[n]
-        steps[n], sides[n] = 256 - steps[n], -sides[n]
-    return crossed[:0]

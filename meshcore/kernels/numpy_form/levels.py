@@ -10,7 +10,6 @@ from meshcore.kernels.levels import (
     LevelRules,
     Levels,
     Reals,
-    Watched,
 )
 
 
@@ -35,26 +34,6 @@ def choose_levels(
     return np.add.reduce(passed, 0, np.uint8, initial=1), clearances
 
 
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    boxes, middles, half_bands, sides, slots, steps, tolerance = watched
-    gaps, halves = boxes[:3, :count] - eye[:, None], boxes[3:, :count]
-    np.abs(gaps, out=gaps)
-    np.maximum(gaps, halves, out=gaps)
-    gaps -= halves
-    leads = _squared_lengths(gaps)
-    leads -= middles[:count]
-    leads *= sides[:count]
-    leads += half_bands[:count]
-    crossed: Ints = (leads <= tolerance).nonzero()[0]
-    leads = leads.take(crossed)
-    if len(crossed) == 0 or leads.item(leads.argmax()) >= -tolerance:
-        return crossed
-    taken = steps.take(crossed)
-    np.add.at(choices, slots.take(crossed), taken)
-    steps[crossed], sides[crossed] = -taken, -sides.take(crossed)
-    return crossed[:0]
-
-
 def _metres_beyond(
     boxes: Reals, lens: Lens, rules: LevelRules, kinds: Ints, last: Levels | None
 ) -> Reals:
@@ -73,9 +52,9 @@ def _metres_beyond(
         # Four times as fast as subtracting, and then comparing with zero.
         gaps = np.maximum(offsets, halves, out=None if needs_sizes else offsets)
         gaps -= halves
-        np.subtract(_lengths(gaps), switches, out=own)
+        np.subtract(lengths_of(gaps), switches, out=own)
     if needs_sizes:
-        lengths = _lengths(boxes.reshape(2, 3, -1).swapaxes(0, 1))
+        lengths = lengths_of(boxes.reshape(2, 3, -1).swapaxes(0, 1))
         # A box has the screen size s at the distance `filling / s`.
         distances, filling = lens.standoff or lengths[0] + LEAST_DISTANCE, lengths[1] * lens.zoom
         if by_size_count == len(kinds):
@@ -104,12 +83,12 @@ def _switches(rules: LevelRules, kinds: Ints, last: Levels | None) -> Reals:
     return found
 
 
-def _lengths(vectors: Reals) -> Reals:
-    total = _squared_lengths(vectors)
+def lengths_of(vectors: Reals) -> Reals:
+    total = squared_lengths(vectors)
     return np.sqrt(total, out=total)
 
 
-def _squared_lengths(vectors: Reals) -> Reals:
+def squared_lengths(vectors: Reals) -> Reals:
     """Of (3, ...) vectors, which are overwritten. They are always summed in the same order."""
     vectors *= vectors
     total: Reals = vectors[0] + vectors[1]

@@ -100,7 +100,7 @@ def test_the_compile_command_shows_its_progress_through_the_hook(tmp_path):
         {"NUMBA_CACHE_DIR": str(tmp_path)},
     )
     first = run(command, **cache)
-    assert (first.stdout.count("Compiling the kernels for"), first.stderr) == (4, "")
+    assert (first.stdout.count("Compiling the kernels for"), first.stderr) == (5, "")
     assert run(command, **cache).stdout == "The kernels are compiled already.\n"
 
 

@@ -7,14 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from meshcore import kernels
-from meshcore.kernels.levels import (
-    TOO_SMALL,
-    Lens,
-    LevelRules,
-    Watched,
-    choose_levels,
-    follow_switches,
-)
+from meshcore.kernels.levels import TOO_SMALL, Lens, LevelRules, choose_levels
 
 pytestmark = pytest.mark.usefixtures("each_form")
 
@@ -87,30 +80,3 @@ def test_a_box_of_no_size_is_below_every_screen_size_even_at_the_eye(eye):
     rules = LevelRules(switches, 3, np.ones(2, bool), np.array([np.inf, 1e9]))
     chosen = choose_levels(np.zeros((6, 2)), eye, Lens(1.0, 0.0), rules, np.arange(2))
     assert chosen.choices.tolist() == [3, 3 + TOO_SMALL]
-
-
-@settings(max_examples=100)
-@given(st.integers(0, 2**32), st.integers(0, 30), st.sampled_from([1e-9, 30]))
-def test_crossed_switches_are_applied_unless_one_is_too_close_to_call(seed, count, tolerance):
-    rng = np.random.default_rng(seed)
-    boxes = np.vstack((rng.normal(size=(3, 30)) * 10, rng.choice([0.0, 3], (3, 30))))
-    inward, outward = np.sort(rng.uniform(5, 25, (2, 30)), axis=0)
-    sides = rng.choice([-1.0, 1], 30)
-    slots, eye = rng.integers(8, size=30), rng.normal(size=3)
-    steps, choices = rng.choice(np.uint8([1, 255, 128]), 30), np.full(8, 60, np.uint8)
-
-    leads = {}
-    for n, box in enumerate(boxes.T[:count]):
-        gap = math.dist(np.clip(eye, box[:3] - box[3:], box[:3] + box[3:]), eye)
-        leads[n] = gap**2 - inward[n] ** 2 if sides[n] > 0 else outward[n] ** 2 - gap**2
-    crossed = [n for n, lead in leads.items() if lead <= tolerance]
-    is_sure = all(leads[n] < -tolerance for n in crossed)
-    expected = choices.tolist(), sides.tolist(), steps.tolist()
-    for n in crossed if is_sure else ():
-        expected[0][slots[n]] = (expected[0][slots[n]] + int(steps[n])) % 256
-        expected[1][n], expected[2][n] = -sides[n], 256 - int(steps[n])
-
-    bands = (outward**2 + inward**2) / 2, (outward**2 - inward**2) / 2
-    watched = Watched(boxes, *bands, sides, slots, steps, float(tolerance))
-    assert follow_switches(watched, count, eye, choices).tolist() == ([] if is_sure else crossed)
-    assert (choices.tolist(), sides.tolist(), steps.tolist()) == expected
