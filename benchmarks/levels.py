@@ -48,6 +48,10 @@ def levels() -> Iterator[Row]:
         yield from _race(f"{name}, driving on flat ground", lods, driving, half_size=_GROUND)
         yield from _race(f"{name}, with a cut in every frame", lods, cutting)
     yield from _race(f"{name}, with a zoom in every frame", held, _zooming())
+    sized = [Lod(meshes, screen_sizes=3 / np.array(each), hysteresis=0.1) for each in switches]
+    name = "20 kinds by screen size with hysteresis"
+    yield from _race(f"{name}, driving at 30 m/s", sized, driving)
+    yield from _race(f"{name}, with a zoom in every frame", sized, _zooming())
 
 
 def _circling(speed: float) -> list[Camera]:

@@ -18,7 +18,8 @@ class Zones(NamedTuple):
 
     #: (4, leaves): the centre and radius of a sphere around its boxes.
     spheres: Floats32
-    #: (2, switches, leaves): the distances between which one of them may be on either side.
+    #: (2, switches, leaves). It is short while the whole sphere is nearer than the first, and past
+    #: while the whole sphere is farther than the second. A lens's zoom multiplies both.
     spans: Floats32
     #: (switches, leaves): at the last survey, -1 if it was wholly short, 1 if wholly past, or 0.
     sides: NDArray[np.int8]

@@ -21,14 +21,18 @@ def zones_of(members: Members, switches: Switches) -> Zones:
         leaves = slice(block.start // LEAF, block.stop // LEAF)
         boxes = members.tree.boxes[:6, block].astype(np.float64)
         corners = abs(boxes[:3] - centers[:, leaves].repeat(LEAF, axis=1)) + boxes[3:]
-        is_member = boxes[3] >= 0
-        spheres[3, leaves] = _greatest(np.linalg.norm(corners, axis=0), is_member)
+        is_member, reaches = boxes[3] >= 0, np.linalg.norm(corners, axis=0)
+        spheres[3, leaves] = _greatest(reaches, is_member)
 
         outward, inward = switches.edges.take(members.kinds[block], axis=1).transpose(2, 0, 1)
         has_it = is_member & np.isfinite(inward)
-        scales = np.linalg.norm(boxes[3:], axis=0) if switches.is_by_size else 1
-        spans[0, :, leaves] = -_greatest(-inward * scales, has_it)
-        spans[1, :, leaves] = _greatest(outward * scales, has_it)
+        if switches.is_by_size:
+            radii = np.linalg.norm(boxes[3:], axis=0)
+            starts, ends = inward * radii, outward * radii
+        else:  # a box that lies deep in the sphere meets its switch that much later
+            depths = spheres[3, leaves].repeat(LEAF) - reaches
+            starts, ends = inward + depths, outward - depths
+        spans[:, :, leaves] = -_greatest(-starts, has_it), _greatest(ends, has_it)
     return Zones(spheres, spans, np.zeros(shape, np.int8))
 
 

@@ -61,9 +61,9 @@ def test_far_from_the_origin_while_objects_leave_the_tree_and_new_ones_come(
     assert rough_counts, "nothing was measured roughly, so nothing was tested"
 
 
-@pytest.mark.parametrize("is_surveyed", [False, True])
+@pytest.mark.parametrize("way", ["in view", "all at once", "surveyed"])
 @pytest.mark.parametrize("option", ["distances", "screen_sizes", "min_screen_size"])
-def test_a_crowd_that_stands_within_rounding_of_a_switch(option, is_surveyed, rough_counts):
+def test_a_crowd_that_stands_within_rounding_of_a_switch(option, way, rough_counts):
     rng, mesh = np.random.default_rng(0), cube_mesh()
     ways = rng.uniform((-0.4, -0.4, -1), (0.4, 0.4, -1), (COUNT, 3))
     ways *= 500 / np.linalg.norm(ways, axis=1, keepdims=True)
@@ -80,15 +80,19 @@ def test_a_crowd_that_stands_within_rounding_of_a_switch(option, is_surveyed, ro
     def holds():
         scene = Scene()
         crowd = scene.add_many(lod, compose(ways * (1 + 1e-8 * sides), scale=1e-7))
-        if is_surveyed:  # which the second cull from one place does
+        if way == "all at once":  # which the second cull from one place does
             scene.cull(camera)
+        if way == "surveyed":  # which a cut is, in a scene that has hysteresis
+            scene.add(Lod([mesh] * 2, [5], hysteresis=0.1), compose((0, 0, -500)))
+            for z in 300, -300:
+                scene.cull(Camera.perspective((0, 0, z), (0, 0, -999), 90))
         levels = drawn_levels(scene.cull(camera))
         is_beyond = [levels.get(slot, 1) == 1 for slot in crowd._member_slots.tolist()]
         return is_beyond == (sides[:, 0] > 0).tolist()
 
     assert_needs_pad("ROUGH_LEVEL_ROUNDING", holds)
-    assert len(rough_counts) == 2 + 2 * is_surveyed
-    assert min(rough_counts) == COUNT
+    assert len(rough_counts) == (4 if way == "all at once" else 2)
+    assert min(rough_counts) == COUNT + (way == "surveyed")
 
 
 def test_an_object_added_to_a_full_table_is_not_taken_for_the_last_one(rough_counts):
