@@ -63,13 +63,8 @@ class Surveyor:
         self._anchor, self._lens = anchor.tolist(), lens
         reach = max(reach, math.dist(viewpoint.place, self._anchor))  # rounding can move the anchor
         offset, tolerance = members.relative(anchor, lens)
-        if tolerance < math.inf:
-            sizing, margin = lens if self.is_by_size else None, reach + tolerance
-            near = survey_switches(self._surveyed, self._zones, offset, sizing, margin, choices)
-        else:
-            is_member = self._surveyed.boxes[3] >= 0
-            near = np.flatnonzero(np.broadcast_to(is_member, self._surveyed.ahead.shape))
-            self._zones.sides[:] = 0
+        sizing, margin = lens if self.is_by_size else None, reach + tolerance
+        near = survey_switches(self._surveyed, self._zones, offset, sizing, margin, choices)
         if tolerance == math.inf or (self.is_by_size and lens.standoff):
             self._anchor, reach = viewpoint.place, 0.0  # a watch cannot follow these
 

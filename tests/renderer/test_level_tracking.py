@@ -172,11 +172,46 @@ def test_points_which_are_below_every_size_and_lack_some_switches():
 
 @pytest.mark.parametrize("away", [1e19, 1e30])
 def test_a_trip_to_where_float32_can_tell_nothing(away):
-    twins = Twins(mixed_lods(0.1), places(np.random.default_rng(0), COUNT))
+    lods = [*mixed_lods(0.1), Lod([cube_mesh()] * 2, [away / 2])]
+    twins = Twins(lods, places(np.random.default_rng(0), COUNT))
     ordinary = Camera.perspective((0, 0, 1), (0, 0, 0))
-    far = Camera(np.diag([1 / away] * 3 + [1]) @ ordinary.view, ordinary.projection)
-    for camera in from_z(0), from_z(0.1), far, far, from_z(0.1), from_z(0.2), far, from_z(9):
+    shrunk = np.diag([1 / away] * 3 + [1]) @ ordinary.view
+    far = [Camera(compose((x, 0, 0)) @ shrunk, ordinary.projection) for x in (0, 0.1, 0.2)]
+    for camera in from_z(0), from_z(0.1), *far, from_z(0.1), from_z(0.2), far[0], from_z(9):
         twins.check(camera)
+
+
+def test_a_switch_too_near_for_float32():
+    twins = Twins(
+        [Lod([cube_mesh()] * 2, [1e-60], hysteresis=0.1)],
+        places(np.random.default_rng(0), COUNT, 2),
+    )
+    for z in 0, 9, 0, 1, 9:
+        twins.check(from_z(z))
+
+
+def test_a_size_too_close_to_call_in_the_frame_that_a_distance_is_crossed():
+    def camera(z, fov):
+        return Camera.perspective((0, 0, z), (0, 0, -999), fov)
+
+    probe = Scene()
+    thing = probe.add(Lod([cube_mesh()], screen_sizes=[]))
+    at_switch = 50 + CUBE.max()
+    size = probe.cull(camera(at_switch + 0.05, 91)).explain(thing).level.measured
+    lod = Lod([cube_mesh()] * 3, [50, 90], min_screen_size=size * (1 - 1e-9))
+    start = np.concatenate(([compose()], places(np.random.default_rng(0), COUNT)))
+    twins = Twins([lod, Lod([cube_mesh()] * 2, screen_sizes=[0.1])], start)
+    twins.scene.add(Lod([cube_mesh()] * 2, [5], hysteresis=0.1), BEHIND)
+    for step, fov in (-0.15, 90), (-0.05, 90), (0.05, 91):
+        visibility = twins.check(camera(at_switch + step, fov))
+    assert drawn_levels(visibility)[twins.crowds[0][0]._slot] == 1
+
+
+def test_a_rare_kind_whose_switch_is_the_nearest_or_the_farthest_in_its_leaf():
+    near, usual, far = (Lod([cube_mesh()] * 2, [d], hysteresis=0.01) for d in (40, 70, 100))
+    twins = Twins([near, far, *[usual] * 14], places(np.random.default_rng(0), COUNT))
+    for z in *np.arange(30, 130, 2.5), *np.arange(130, 30, -2.5):
+        twins.check(from_z(z))
 
 
 @pytest.mark.parametrize("is_undecided", [False, True])
