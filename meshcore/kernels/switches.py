@@ -28,9 +28,9 @@ class Zones(NamedTuple):
 class Surveyed(NamedTuple):
     """Boxes, and some of their switches. An *entry* numbers a switch of a box, as in `ahead`."""
 
-    #: (6, leaves, LEAF), for a multiple of eight leaves. A box of negative size stands for none.
+    #: (6 or more, leaves * LEAF). A box of negative size stands for none.
     boxes: Floats32
-    #: (leaves, LEAF), like `kinds`.
+    #: (leaves, LEAF), like `kinds`. There is a multiple of eight leaves.
     slots: Ints
     kinds: Ints
     #: (switches, kinds, 2): the edge to cross on the way out, and minus the one on the way in.

@@ -34,8 +34,8 @@ class Surveyor:
         own = choices.take(slots)
         for row, pairs, threshold in zip(ahead, edges, switches.thresholds, strict=True):
             pairs.take(kinds * 2 + are_beyond(own, threshold), out=row)
-        boxes = members.tree.boxes[:6].reshape(6, -1, LEAF)
-        self._surveyed = Surveyed(boxes, slots, kinds, edges, ahead, switches.worths)
+        # The boxes change as members leave. A view of them would not, in a deep copy of the scene.
+        self._surveyed = Surveyed(members.tree.boxes, slots, kinds, edges, ahead, switches.worths)
         self._anchor, self._reach, self._lens = viewpoint.place, 0.0, viewpoint.lens
         #: The entries that the last survey left to the watch, or to float64.
         self._near = NO_SLOTS

@@ -1,5 +1,6 @@
 """The levels of the BVH's objects are kept right by surveys and watches, in view or not."""
 
+import copy
 from itertools import count
 
 import numpy as np
@@ -249,6 +250,18 @@ def test_an_object_that_was_removed_before_tracking_began():
     levels = [drawn_levels(scene.cull(from_z(z)))[kept._slot] for z in np.arange(48, 54, 0.2)]
     assert levels == sorted(levels)
     assert set(levels) == {0, 1}
+
+
+def test_objects_that_leave_the_tree_of_a_deep_copy():
+    rng = np.random.default_rng(0)
+    twins = Twins([Lod([cube_mesh()] * 3, [20, 30], hysteresis=0.1)], places(rng, COUNT))
+    for z in 0, 0.1, 0.2:
+        twins.check(from_z(z))
+    twins = copy.deepcopy(twins)
+    for index, place in enumerate(places(rng, 300)):
+        twins.move(0, index, place)
+    for z in 0, 9, -20, 5, 30:
+        twins.check(from_z(z))
 
 
 def test_hysteresis_that_comes_into_a_tracked_scene():

@@ -106,14 +106,14 @@ def _leads_by_size(
 
 
 _ROUGH = reads(np.float32, 3)
-_SURVEYED = _ROUGH, reads(np.intp, 2), reads(np.intp, 2), _ROUGH, writes(np.float32, 3)
+_SURVEYED = reads(np.float32, 2), *[reads(np.intp, 2)] * 2, _ROUGH, writes(np.float32, 3)
 _ZONES = reads(np.float32, 2), _ROUGH, writes(np.int8, 2)
 _VIEW = reads(np.float64), INT, FLOAT, FLOAT, FLOAT
 
 
 @kernel((*_SURVEYED, reads(np.uint8), *_ZONES, *_VIEW, writes(np.uint8)))
 def _survey_switches(
-    boxes: Any,
+    rows: Any,
     slots: Any,
     kinds: Any,
     edges: Any,
@@ -130,13 +130,14 @@ def _survey_switches(
     choices: Any,
 ) -> Any:
     if not (
-        boxes.shape == (6, *slots.shape) == (6, *kinds.shape) == (6, spheres.shape[1], LEAF)
+        rows[:6].shape == (6, slots.size)
+        and slots.shape == kinds.shape == (spheres.shape[1], LEAF)
         and ahead.shape == (*sides.shape, LEAF) == (len(edges), *slots.shape)
         and spans.shape == (2, *sides.shape)
         and (len(spheres), edges.shape[2], len(worths), len(slots) % 8) == (4, 2, len(edges), 0)
     ):
         raise ValueError("the arrays of a survey do not fit each other")
-    real = np.float32
+    boxes, real = rows[:6].reshape(6, -1, LEAF), np.float32
     eye, margin = (real(exact_eye[0]), real(exact_eye[1]), real(exact_eye[2])), real(exact_margin)
     scale, fixed = real(zoom), real(standoff)
     leads = np.empty(_LEAVES_IN_CACHE * LEAF, np.float32)

@@ -22,9 +22,10 @@ def survey_switches(
         if len(leaves := is_unsettled.nonzero()[0]) == 0:
             continue
         leads = surveyed.ahead[number].take(leaves, axis=0)
+        by_leaf = surveyed.boxes[:6].reshape(6, -1, LEAF)
         for first in range(0, len(leaves), _LEAVES_IN_CACHE):
             block = slice(first, first + _LEAVES_IN_CACHE)
-            boxes = surveyed.boxes.take(leaves[block], axis=1).reshape(6, -1)
+            boxes = by_leaf.take(leaves[block], axis=1).reshape(6, -1)
             _measure_leads(boxes, rough_eye, lens, leads[block].ravel())
         found = (leads.ravel() <= margin).nonzero()[0]
         places = leaves.take(found // LEAF) * LEAF + (found & (LEAF - 1))

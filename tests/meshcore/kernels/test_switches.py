@@ -36,7 +36,7 @@ def some_survey(rng, leaves):
     spheres = np.vstack((rng.normal(size=(3, leaves)) * 20, rng.uniform(0, 5, leaves)))
     spans = np.sort(rng.uniform(5, 60, (2, 3, leaves)), axis=0)
     sides = rng.integers(-1, 2, (3, leaves), np.int8)
-    surveyed = Surveyed(boxes.astype(np.float32), slots, kinds, edges, ahead, worths)
+    surveyed = Surveyed(boxes.astype(np.float32).reshape(6, -1), slots, kinds, edges, ahead, worths)
     return surveyed, Zones(spheres.astype(np.float32), spans.astype(np.float32), sides)
 
 
@@ -72,7 +72,8 @@ def test_a_survey_applies_what_is_clearly_crossed_in_the_leaves_that_are_unsettl
     for number, leaf in itertools.product(range(3), range(leaves)):
         sides[number, leaf] = side = plain_side(zones, number, leaf, eye, lens, margin)
         for lane in () if side == zones.sides[number, leaf] != 0 else range(LEAF):
-            box, edge = surveyed.boxes[:, leaf, lane].astype(float), ahead[number, leaf, lane]
+            box = surveyed.boxes[:, leaf * LEAF + lane].astype(float)
+            edge = ahead[number, leaf, lane]
             lead = plain_lead(box, float(edge), eye, lens) if box[3] >= 0 else math.inf
             if lead < -margin:
                 pair = surveyed.edges[number, surveyed.kinds[leaf, lane]]
