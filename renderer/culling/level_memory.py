@@ -20,6 +20,8 @@ class LevelMemory:
         self._world, self.viewpoint = world, viewpoint
         self._has_hysteresis = world.table.styles.has_hysteresis.is_used
         self._may_track, self._is_tracked = remembers, False
+        # The index cannot say this later: the search for shadow casters may rebuild its tree.
+        self._has_cleared = False
         #: With hysteresis, the choice for every slot. Keeping them all up to date, in view or not,
         #: means that culling cannot change a level.
         self.held = self._every_choice() if self._has_hysteresis and remembers else None
@@ -34,7 +36,7 @@ class LevelMemory:
             self._may_track, self._is_tracked = False, self._track(tracker)
         if self._is_tracked:
             choices: Levels = self._world.level_choice.values.take(slots, mode="wrap")
-            if len(self._world.index.unclustered()) == 0:
+            if not self._has_cleared:
                 return choices
             is_unknown = choices == 0
         elif len(slots) >= _FEWEST_MEASURED_ROUGHLY and (
@@ -53,7 +55,7 @@ class LevelMemory:
         if not tracker.update(self.viewpoint, choices, is_required=False):
             return False
         if len(others := self._world.index.unclustered()):
-            choices[as_run(others)] = 0
+            choices[as_run(others)], self._has_cleared = 0, True
         return True
 
     def _every_choice(self) -> Levels:

@@ -125,6 +125,22 @@ def test_walking_straight_at_a_crowd_or_away_from_it(options, speed, measured):
     assert sum(measured) < seen_count / 2
 
 
+@pytest.mark.parametrize("mover_count", [1500, 1600, 1700, 1800])
+def test_casters_keep_their_levels_when_the_search_for_them_rebuilds_the_tree(mover_count):
+    rng, scene, lod = np.random.default_rng(0), Scene(), Lod([cube_mesh()] * 2, [40])
+    scene.add_many(lod, random_places(rng, 2000))
+    movers = scene.add_many(lod, random_places(rng, mover_count))
+    camera, boxes = Camera.perspective((0, 0, 50), (0, 0, 0)), scene._state.world.index
+    for frame in range(40):
+        if frame == 3:
+            movers.set_transforms(random_places(rng, mover_count))
+        culled = scene.cull(camera)._culled
+        boxes.query(camera.frustum)
+        again = culled.level_test.memory.choices(culled.slots) - 1
+        assert again.tolist() == culled.levels.tolist(), frame
+    assert len(boxes.unclustered()) == 0
+
+
 def test_a_camera_that_only_turns_soon_measures_nothing(measured):
     scene = Scene()
     scene.add_many(Lod([cube_mesh()] * 2, [20]), random_places(np.random.default_rng(0), 5000))
