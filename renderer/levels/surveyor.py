@@ -17,7 +17,7 @@ from renderer.levels.switches import Switches, are_beyond
 from renderer.levels.viewpoint import Viewpoint
 from renderer.levels.watch import Watch
 from renderer.levels.zones import zones_of
-from renderer.storage.slots import NO_SLOTS
+from renderer.storage.slots import NO_SLOTS, distinct
 
 
 class Surveyor:
@@ -72,7 +72,7 @@ class Surveyor:
         if len(near) and reach:
             self._watch = Watch(members, self._switches, near, anchor, reach, lens, choices)
         elif len(near):
-            slots = members.tree.members.take(members.split(near)[1])
+            slots = members.tree.members.take(distinct(members.split(near)[1]))
             members.update_exactly(slots, self._switches.bits, viewpoint, choices)
 
     def _read_edges_ahead(self, entries: Ints, choices: Levels) -> None:

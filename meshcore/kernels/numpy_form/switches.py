@@ -18,15 +18,21 @@ def survey_switches(
     surveyed: Surveyed, zones: Zones, eye: Floats, lens: Lens | None, margin: float, choices: Levels
 ) -> Ints:
     rough_eye, near = eye.astype(np.float32)[:, None], [_NO_ENTRIES]
-    for number, is_unsettled in enumerate(_unsettled(zones, rough_eye, lens, margin)):
-        if len(leaves := is_unsettled.nonzero()[0]) == 0:
+    is_unsettled = _unsettled(zones, rough_eye, lens, margin)
+    # A leaf is measured once, however many switches it lies near.
+    if len(every := np.flatnonzero(is_unsettled.any(axis=0))) == 0:
+        return _NO_ENTRIES
+    distances, fillings = _measure(surveyed.boxes, every, rough_eye, lens)
+    for number, is_own in enumerate(is_unsettled.take(every, axis=1)):
+        if len(rows := is_own.nonzero()[0]) == 0:
             continue
+        leaves, measured = every.take(rows), distances.take(rows, axis=0)
         leads = surveyed.ahead[number].take(leaves, axis=0)
-        by_leaf = surveyed.boxes[:6].reshape(6, -1, LEAF)
-        for first in range(0, len(leaves), _LEAVES_IN_CACHE):
-            block = slice(first, first + _LEAVES_IN_CACHE)
-            boxes = by_leaf.take(leaves[block], axis=1).reshape(6, -1)
-            _measure_leads(boxes, rough_eye, lens, leads[block].ravel())
+        bits = measured.view(np.uint32)
+        bits |= leads.view(np.uint32) & _SIGN_BIT  # several times as fast as `np.copysign`
+        if fillings is not None:
+            leads *= fillings.take(rows, axis=0)
+        leads -= measured  # the metres that are left before each box crosses its edge
         found = (leads.ravel() <= margin).nonzero()[0]
         places = leaves.take(found // LEAF) * LEAF + (found & (LEAF - 1))
         is_box, has_crossed = surveyed.boxes[3].take(places) >= 0, leads.take(found) < -margin
@@ -72,22 +78,28 @@ def _unsettled(zones: Zones, eye: Floats32, lens: Lens | None, margin: float) ->
     return is_unsettled
 
 
-def _measure_leads(boxes: Floats32, eye: Floats32, lens: Lens | None, ahead: Floats32) -> None:
-    """Replace each edge with the metres that are left before it is crossed."""
-    offsets, halves = boxes[:3], boxes[3:]
-    offsets -= eye
+def _measure(
+    boxes: Floats32, leaves: Ints, eye: Floats32, lens: Lens | None
+) -> tuple[Floats32, Floats32 | None]:
+    """Both (leaves, LEAF): distances, and with a lens, where each box would fill the view."""
+    by_leaf, distances, radii = boxes[:6].reshape(6, -1, LEAF), [], []
+    for first in range(0, len(leaves), _LEAVES_IN_CACHE):
+        block = by_leaf.take(leaves[first : first + _LEAVES_IN_CACHE], axis=1).reshape(6, -1)
+        offsets, halves = block[:3], block[3:]
+        offsets -= eye
+        if lens is None:
+            np.abs(offsets, out=offsets)
+            np.maximum(offsets, halves, out=offsets)
+            offsets -= halves
+        else:
+            radii.append(lengths_of(halves))
+        distances.append(lengths_of(offsets))
+    measured = np.concatenate(distances).reshape(-1, LEAF)
     if lens is None:
-        np.abs(offsets, out=offsets)
-        np.maximum(offsets, halves, out=offsets)
-        offsets -= halves
-    measured = lengths_of(offsets)
-    if lens and lens.standoff:
+        return measured, None
+    if lens.standoff:
         measured[:] = lens.standoff
-    # Several times as fast as `np.copysign`.
-    measured.view(np.uint32)[:] |= ahead.view(np.uint32) & _SIGN_BIT
-    if lens:
-        ahead *= lengths_of(halves) * lens.zoom
-    ahead -= measured
+    return measured, np.concatenate(radii).reshape(-1, LEAF) * lens.zoom
 
 
 def _cross(surveyed: Surveyed, number: int, places: Ints, choices: Levels) -> None:
