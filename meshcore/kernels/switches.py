@@ -11,6 +11,8 @@ from meshcore.kernels.levels import Lens, Levels
 
 #: How many neighbouring boxes make a leaf. In float32, that is a cache line of each row.
 LEAF = 16
+#: The flags for a leaf that is wholly on one side of a switch.
+SHORT, PAST = 1, 2
 
 
 class Zones(NamedTuple):
@@ -21,8 +23,8 @@ class Zones(NamedTuple):
     #: (2, switches, leaves). It is short while the whole sphere is nearer than the first, and past
     #: while the whole sphere is farther than the second. A lens's zoom multiplies both.
     spans: Floats32
-    #: (switches, leaves): at the last survey, -1 if it was wholly short, 1 if wholly past, or 0.
-    sides: NDArray[np.int8]
+    #: (switches, leaves): its flags at the last survey. It is read unless it still has one of them.
+    sides: NDArray[np.uint8]
 
 
 class Surveyed(NamedTuple):
@@ -34,7 +36,7 @@ class Surveyed(NamedTuple):
     slots: Ints
     kinds: Ints
     #: (switches, kinds, 2): the edge to cross on the way out, and minus the one on the way in.
-    #: None is zero. A kind that lacks a switch has infinity for both.
+    #: No edge is zero. A kind that lacks a switch has infinity for both.
     edges: Floats32
     #: (switches, leaves, LEAF): of those two, the one that each box would cross next.
     ahead: Floats32

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from meshcore.arrays import Floats, Ints
-from meshcore.kernels.levels import Levels
+from meshcore.kernels.levels import Lens, Levels
 from meshcore.kernels.switches import LEAF, Surveyed, survey_switches
 from renderer.levels.members import Members
 from renderer.levels.switches import Switches, are_beyond
@@ -23,10 +23,8 @@ from renderer.storage.slots import NO_SLOTS, distinct
 class Surveyor:
     """It changes only the bits of a choice that its switches decide."""
 
-    def __init__(
-        self, members: Members, switches: Switches, viewpoint: Viewpoint, choices: Levels
-    ) -> None:
-        """Every member's choice must be right for `viewpoint`."""
+    def __init__(self, members: Members, switches: Switches, choices: Levels) -> None:
+        """Every member's choice must be right for the viewpoint of the first survey."""
         self._members, self._switches, self.is_by_size = members, switches, switches.is_by_size
         self._zones, edges = zones_of(members, switches), switches.signed_edges()
         slots, kinds = members.tree.members.reshape(-1, LEAF), members.kinds.reshape(-1, LEAF)
@@ -36,7 +34,8 @@ class Surveyor:
             pairs.take(kinds * 2 + are_beyond(own, threshold), out=row)
         # The boxes change as members leave. A view of them would not, in a deep copy of the scene.
         self._surveyed = Surveyed(members.tree.boxes, slots, kinds, edges, ahead, switches.worths)
-        self._anchor, self._reach, self._lens = viewpoint.place, 0.0, viewpoint.lens
+        self._anchor, self._reach = [0.0, 0.0, 0.0], -math.inf  # which covers no viewpoint
+        self._lens: Lens | None = None
         #: The entries that the last survey left to the watch, or to float64.
         self._near = NO_SLOTS
         self._watch: Watch | None = None

@@ -39,15 +39,15 @@ class Tracker:
         """
         last, self._last_viewpoint = self._last_viewpoint, viewpoint
         surveyors = self._surveyors
-        if surveyors is None or last is None:
-            if is_worthwhile := is_required or bool(last and self._ball_ahead(last, viewpoint)):
-                self._surveyors = self._start(viewpoint, choices)
-            return is_worthwhile
+        if surveyors is None:
+            if not (is_required or self._ball_ahead(last, viewpoint)):
+                return False
+            surveyors, is_required = self._start(viewpoint, choices), True
 
         plans = []
         for surveyor in surveyors:
             if not surveyor.covers(viewpoint):
-                is_zooming = surveyor.is_by_size and last.lens != viewpoint.lens
+                is_zooming = surveyor.is_by_size and last and last.lens != viewpoint.lens
                 ball = None if is_zooming else self._ball_ahead(last, viewpoint)
                 if not (ball or is_required):
                     return False
@@ -65,10 +65,14 @@ class Tracker:
         members.update_all(viewpoint, choices)
         is_present = np.bincount(members.kinds, minlength=len(members.rules.switches)) > 0
         groups = (Switches(members.rules, by_size, is_present) for by_size in (False, True))
-        return [Surveyor(members, each, viewpoint, choices) for each in groups if len(each.edges)]
+        return [Surveyor(members, each, choices) for each in groups if len(each.edges)]
 
-    def _ball_ahead(self, last: Viewpoint, viewpoint: Viewpoint) -> tuple[Floats, float] | None:
+    def _ball_ahead(
+        self, last: Viewpoint | None, viewpoint: Viewpoint
+    ) -> tuple[Floats, float] | None:
         """An anchor and a reach. None after a cut, or a move so fast that no watch would last."""
+        if last is None:
+            return None
         step, longest = math.dist(last.place, viewpoint.place), self._longest_reach
         if step * _FEWEST_STEPS > longest:
             return None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from meshcore.arrays import Bools, Floats
-from meshcore.kernels.switches import LEAF, Zones
+from meshcore.kernels.switches import LEAF, PAST, SHORT, Zones
 from renderer.levels.members import BOXES_IN_CACHE, Members
 from renderer.levels.switches import Switches
 from renderer.spatial.clusters import fold
@@ -11,7 +11,7 @@ from renderer.spatial.clusters import fold
 
 @np.errstate(over="ignore", invalid="ignore")  # a point times a missing switch is NaN
 def zones_of(members: Members, switches: Switches) -> Zones:
-    """No leaf has a side yet, so the first survey reads them all."""
+    """For members that were just measured, so that a leaf is settled on whichever side it is."""
     centers = members.tree.leaf_boxes()[:3]
     shape = len(switches.edges), centers.shape[1]
     spheres, spans = np.empty((4, shape[1]), np.float32), np.empty((2, *shape), np.float32)
@@ -33,7 +33,7 @@ def zones_of(members: Members, switches: Switches) -> Zones:
             depths = spheres[3, leaves].repeat(LEAF) - reaches
             starts, ends = inward + depths, outward - depths
         spans[:, :, leaves] = -_greatest(-starts, has_it), _greatest(ends, has_it)
-    return Zones(spheres, spans, np.zeros(shape, np.int8))
+    return Zones(spheres, spans, np.full(shape, SHORT | PAST, np.uint8))
 
 
 def _greatest(values: Floats, counts: Bools) -> Floats:

@@ -63,7 +63,7 @@ def surveyed(monkeypatch):
     def counting(surveyed, zones, *rest):
         before = zones.sides.copy()
         near = survey(surveyed, zones, *rest)
-        now.append(np.count_nonzero(before * zones.sides <= 0))
+        now.append(np.count_nonzero(before & zones.sides == 0))
         return near
 
     def summing(*arguments, **options):
@@ -140,10 +140,10 @@ def test_edits_and_queries_from_elsewhere_miss_no_level_and_need_no_new_survey(s
 def test_a_cut_reads_only_the_leaves_near_a_switch(surveyed):
     lod = Lod([cube_mesh()] * 2, [30], hysteresis=0.1)
     twins = Twins([lod], places(np.random.default_rng(0), 20_000, half_size=150))
-    for z in 50, 0, 100, -60, 20:
+    for z in 0, 100, -60, 20:
         twins.check(from_z(z))
-    assert len(surveyed) == 5
-    assert max(surveyed[2:]) < surveyed[0] / 10  # the first survey finds each leaf's side
+    assert len(surveyed) == 4
+    assert max(surveyed[1:]) < surveyed[0] / 10
 
 
 def test_a_zoom_reads_no_leaf_for_a_switch_that_goes_by_distance(surveyed):
@@ -312,7 +312,7 @@ def test_an_eye_that_glides_at_exactly_a_switch_above_a_floor_needs_no_new_surve
     for x in np.arange(20) / 64:
         visibility = twins.check(Camera.perspective((x, 32, 0), (x, 0, 1), 100))
         assert visibility.explain(twins.crowds[0][0]).level.measured == 32
-    assert len(surveyed) == 2  # the first cull measures every object, and the second surveys
+    assert len(surveyed) == 1
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")

@@ -8,7 +8,7 @@ import numpy as np
 from meshcore.arrays import Floats, Ints
 from meshcore.kernels.levels import Lens, Levels
 from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, step, writes
-from meshcore.kernels.switches import LEAF, Surveyed, Watched, Zones
+from meshcore.kernels.switches import LEAF, PAST, SHORT, Surveyed, Watched, Zones
 
 _LEAVES_IN_CACHE = 128
 _DISTANCES = Lens(zoom=1.0, standoff=0.0)
@@ -64,15 +64,15 @@ def _unsettled(
     """The leaves that have failed to stay wholly on one side of a switch."""
     xs, ys, zs, radii = spheres[0], spheres[1], spheres[2], spheres[3]
     eye_x, eye_y, eye_z = eye
-    now = np.empty(len(sides), np.int8)
+    now = np.empty(len(sides), np.uint8)
     for n in range(len(sides)):
         distance = standoff or _length(xs[n] - eye_x, ys[n] - eye_y, zs[n] - eye_z)
         spread = margin if standoff else radii[n] + margin
         is_short = distance + spread < starts[n] * scale
-        now[n] = -1 if is_short else distance - spread > ends[n] * scale
+        now[n] = SHORT * is_short | PAST * (distance - spread > ends[n] * scale)
     is_unsettled = np.empty(len(sides), np.uint8)
     for n in range(len(sides)):
-        is_unsettled[n] = (now[n] != sides[n]) | (now[n] == 0)
+        is_unsettled[n] = now[n] & sides[n] == 0
         sides[n] = now[n]
     return _nonzero(is_unsettled)
 
@@ -107,7 +107,7 @@ def _leads_by_size(
 
 _ROUGH = reads(np.float32, 3)
 _SURVEYED = reads(np.float32, 2), *[reads(np.intp, 2)] * 2, _ROUGH, writes(np.float32, 3)
-_ZONES = reads(np.float32, 2), _ROUGH, writes(np.int8, 2)
+_ZONES = reads(np.float32, 2), _ROUGH, writes(np.uint8, 2)
 _VIEW = reads(np.float64), INT, FLOAT, FLOAT, FLOAT
 
 

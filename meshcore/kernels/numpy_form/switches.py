@@ -5,7 +5,7 @@ import numpy as np
 from meshcore.arrays import Bools, Floats, Floats32, Ints
 from meshcore.kernels.levels import Lens, Levels
 from meshcore.kernels.numpy_form.levels import lengths_of, squared_lengths
-from meshcore.kernels.switches import LEAF, Surveyed, Watched, Zones
+from meshcore.kernels.switches import LEAF, PAST, SHORT, Surveyed, Watched, Zones
 
 _LEAVES_IN_CACHE = 512
 _NO_ENTRIES: Ints = np.empty(0, np.intp)
@@ -29,7 +29,7 @@ def survey_switches(
         leaves, measured = every.take(rows), distances.take(rows, axis=0)
         leads = surveyed.ahead[number].take(leaves, axis=0)
         bits = measured.view(np.uint32)
-        bits |= leads.view(np.uint32) & _SIGN_BIT  # several times as fast as `np.copysign`
+        bits |= leads.view(np.uint32) & _SIGN_BIT  # twice as fast as `np.copysign`
         if fillings is not None:
             leads *= fillings.take(rows, axis=0)
         leads -= measured  # the metres that are left before each box crosses its edge
@@ -71,9 +71,9 @@ def _unsettled(zones: Zones, eye: Floats32, lens: Lens | None, margin: float) ->
     else:
         distances, spreads = lengths_of(zones.spheres[:3] - eye), zones.spheres[3] + margin
         nearest, farthest = distances - spreads, distances + spreads
-    is_short = farthest < spans[0]
-    sides = ((nearest > spans[1]) & ~is_short).view(np.int8) - is_short.view(np.int8)
-    is_unsettled: Bools = sides * zones.sides <= 0
+    is_short, is_past = farthest < spans[0], nearest > spans[1]
+    sides = is_short.view(np.uint8) * SHORT | is_past.view(np.uint8) * PAST
+    is_unsettled: Bools = sides & zones.sides == 0
     zones.sides[:] = sides
     return is_unsettled
 

@@ -10,6 +10,8 @@ from numpy.testing import assert_array_equal
 from meshcore.kernels.levels import Lens
 from meshcore.kernels.switches import (
     LEAF,
+    PAST,
+    SHORT,
     Surveyed,
     Watched,
     Zones,
@@ -35,7 +37,7 @@ def some_survey(rng, leaves):
     slots, worths = rng.permutation(leaves * LEAF).reshape(shape), np.uint8([1, 1, 128])
     spheres = np.vstack((rng.normal(size=(3, leaves)) * 20, rng.uniform(0, 5, leaves)))
     spans = np.sort(rng.uniform(5, 60, (2, 3, leaves)), axis=0)
-    sides = rng.integers(-1, 2, (3, leaves), np.int8)
+    sides = rng.choice(np.uint8([0, SHORT, PAST, SHORT | PAST]), (3, leaves))
     surveyed = Surveyed(boxes.astype(np.float32).reshape(6, -1), slots, kinds, edges, ahead, worths)
     return surveyed, Zones(spheres.astype(np.float32), spans.astype(np.float32), sides)
 
@@ -46,7 +48,7 @@ def plain_side(zones, number, leaf, eye, lens, margin):
     distance, radius = (
         (lens.standoff, 0) if lens and lens.standoff else (math.dist(center, eye), radius)
     )
-    return -1 if distance + radius + margin < start else int(distance - radius - margin > end)
+    return SHORT * (distance + radius + margin < start) + PAST * (distance - radius - margin > end)
 
 
 def plain_lead(box, edge, eye, lens):
@@ -71,7 +73,7 @@ def test_a_survey_applies_what_is_clearly_crossed_in_the_leaves_that_are_unsettl
     ahead, sides, expected, near = surveyed.ahead.copy(), zones.sides.copy(), choices.tolist(), []
     for number, leaf in itertools.product(range(3), range(leaves)):
         sides[number, leaf] = side = plain_side(zones, number, leaf, eye, lens, margin)
-        for lane in () if side == zones.sides[number, leaf] != 0 else range(LEAF):
+        for lane in () if side & zones.sides[number, leaf] else range(LEAF):
             box = surveyed.boxes[:, leaf * LEAF + lane].astype(float)
             edge = ahead[number, leaf, lane]
             lead = plain_lead(box, float(edge), eye, lens) if box[3] >= 0 else math.inf
