@@ -72,10 +72,10 @@ RAY_ROUNDING = 1e-14
 #: 2 roundoffs to store the box and the plane and 7 for the dot product is 9 u32, here doubled.
 PLANE_TEST_ROUNDING = 1.2e-6
 
-#: How far two float64 measurements from a box to a switch can differ, as a share of the lengths
-#: involved. In each, the offset from the eye costs 3 roundoffs, a length 3, and the distance at
-#: which a screen size is reached 6. That is 24 u64 in all, here doubled.
-WATCHED_LEVEL_ROUNDING = 6e-15
+#: What float32 can misjudge a squared distance by when it is multiplied out, as a share of the
+#: square of the reach of centre and eye. Storing the terms and their weights costs 2 roundoffs and
+#: their sum 5, of terms that add up to twice that square. That is 14 u32, here doubled.
+WATCHED_LEVEL_ROUNDING = 2e-6
 
 #: What float32 can misjudge the distance from a box to a switch by, as a share of the reach of box
 #: and eye from their origin. Storing and subtracting them costs 4 roundoffs, a length 3, and the

@@ -1,7 +1,7 @@
 """Picking a level of detail from a box: count the switches that the box is beyond.
 
 A screen size is reached at a distance too, which grows with the box. So every switch is compared in
-metres, and the same subtraction gives the level and how far the eye must go to change it.
+metres, and one tolerance serves for them all.
 """
 
 from typing import Any, NamedTuple
@@ -50,12 +50,6 @@ class Lens(NamedTuple):
     standoff: float
 
 
-class Chosen(NamedTuple):
-    choices: Levels
-    #: The metres from each box to its nearest switch.
-    clearances: Reals
-
-
 def choose_levels(
     boxes: Reals,
     eye: Floats,
@@ -63,11 +57,13 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None = None,
-) -> Chosen:
+    tolerance: float = 0.0,
+) -> Levels:
     """For (6, N) C-contiguous `boxes`, which are overwritten. One kind may stand for them all.
 
     The rules must have the boxes' precision. In float64, both forms and any number of boxes agree
-    to the last bit.
+    to the last bit. A box that is nearer to a switch than `tolerance` metres gets no choice.
     """
     form = kernels("levels")
-    return Chosen(*form.choose_levels(boxes, eye, lens, rules, kinds, last))
+    choices: Levels = form.choose_levels(boxes, eye, lens, rules, kinds, last, tolerance)
+    return choices

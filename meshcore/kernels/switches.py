@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from meshcore.arrays import Floats, Floats32, Ints
+from meshcore.arrays import Bools, Floats, Floats32, Ints
 from meshcore.kernels.forms import kernels
 from meshcore.kernels.levels import Lens, Levels
 
@@ -44,41 +44,59 @@ class Surveyed(NamedTuple):
     worths: Levels
 
 
-class Watched(NamedTuple):
-    """Single switches of single objects. Lengths are squared, which saves taking roots."""
+class Margin(NamedTuple):
+    """How near a box must be to an edge for a survey to leave it alone."""
 
-    #: (6, N): what each is measured to. For a screen size, that is a box of no size.
+    metres: float
+    #: Only with a lens: this share of the box's distance is added, which allows for a zoom.
+    share: float = 0.0
+
+
+class Watched(NamedTuple):
+    """Single switches of single objects, and a *sieve* that finds those that may be crossed."""
+
+    #: (rows, N). The last row holds each entry's *limit*, for the side that it is on.
+    sieve: Floats32
+    #: (N, 2), like `edges`: for an object that is short of the switch, and for one beyond it.
+    limits: Floats32
+    edges: Floats
+    #: (6, N).
     boxes: Floats
-    #: The middle of the band in which hysteresis holds a level, and half of its width.
-    middles: Floats
-    half_bands: Floats
-    #: 1 if the object is beyond the switch, and otherwise -1.
-    sides: Floats
+    is_beyond: Bools
     slots: Ints
-    #: What crossing it adds to the object's choice, modulo 256.
-    steps: Levels
-    #: A switch that is nearer than this is too close to call.
-    tolerance: float
+    #: What going beyond the switch adds to the object's choice.
+    worths: Levels
 
 
 def survey_switches(
-    surveyed: Surveyed, zones: Zones, eye: Floats, lens: Lens | None, margin: float, choices: Levels
+    surveyed: Surveyed,
+    zones: Zones,
+    eye: Floats,
+    lens: Lens | None,
+    margin: Margin,
+    choices: Levels,
 ) -> Ints:
-    """Apply the switches that are crossed by more than `margin` metres to `choices`, by slot.
+    """Apply the switches that are crossed by more than the margin to `choices`, by slot.
 
-    The result is the entries within `margin` of their edge, which are left as they are. A leaf that
-    stays wholly on one side of a switch is not read. `ahead` and `sides` are brought up to date.
-    With a `lens`, the edges are the reciprocals of screen sizes, and otherwise distances.
+    The result is the entries within the margin of their edge, which are left as they are. A leaf
+    that stays wholly on one side of a switch is not read. `ahead` and `sides` are brought up to
+    date. With a `lens`, the edges are the reciprocals of screen sizes, and otherwise distances.
     """
     near: Ints = kernels("switches").survey_switches(surveyed, zones, eye, lens, margin, choices)
     return near
 
 
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    """Of the first `count` switches, apply those that are now crossed to `choices`, by slot.
+def follow_switches(
+    watched: Watched,
+    weights: Floats32,
+    threshold: float,
+    eye: Floats,
+    lens: Lens | None,
+    choices: Levels,
+) -> None:
+    """Apply the switches that are now crossed to `choices`, by slot, and update `watched`.
 
-    Their sides and steps are reversed. But if any is too close to call, nothing changes, and the
-    result is the numbers of all that may be crossed. Otherwise it is empty.
+    An entry may be crossed only if `weights @ sieve > threshold` differs from `is_beyond`. Its box
+    is then measured, to the last bit as `choose_levels` does in float64.
     """
-    undecided: Ints = kernels("switches").follow_switches(watched, count, eye, choices)
-    return undecided
+    kernels("switches").follow_switches(watched, weights, threshold, eye, lens, choices)

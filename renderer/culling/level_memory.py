@@ -1,5 +1,7 @@
 """Each object's level of detail in one view: remembered if it cannot have changed, or measured."""
 
+import numpy as np
+
 from meshcore.arrays import Ints
 from meshcore.kernels.levels import LEVEL_BITS, Levels, choose_levels
 from renderer.frame.world import World
@@ -27,7 +29,7 @@ class LevelMemory:
         self.held = self._every_choice() if self._has_hysteresis and remembers else None
 
     def choices(self, slots: Ints) -> Levels:
-        """For one or more slots."""
+        """A new array, for one or more slots."""
         if self.held is not None:
             return self.held.take(slots, mode="wrap")  # the quickest mode
         if (tracker := self._tracker()) is None:
@@ -38,14 +40,12 @@ class LevelMemory:
             choices: Levels = self._world.level_choice.values.take(slots, mode="wrap")
             if not self._has_cleared:
                 return choices
-            is_unknown = choices == 0
-        elif len(slots) >= _FEWEST_MEASURED_ROUGHLY and (
-            rough := tracker.members.measure_roughly(slots, self.viewpoint, self._last(slots))
-        ):
-            choices, is_unknown = rough
+        elif len(slots) >= _FEWEST_MEASURED_ROUGHLY:
+            choices = tracker.members.measure_roughly(slots, self.viewpoint, self._last(slots))
         else:
             return self._exactly(slots)
-        if len(unknown := is_unknown.nonzero()[0]):
+        if np.count_nonzero(choices) < len(slots):
+            unknown = (choices == 0).nonzero()[0]
             choices[unknown] = self._exactly(slots.take(unknown))
         return choices
 
@@ -63,9 +63,9 @@ class LevelMemory:
         choices: Levels = self._world.level_choice.writable()
         if tracker := self._tracker():
             tracker.update(self.viewpoint, choices, is_required=True)
-        for block in blocks(self._world.index.unclustered(), BOXES_IN_CACHE):
-            run = as_run(block)
-            choices[run] = self._exactly(run)
+        if len(others := self._world.index.unclustered()):
+            for run in map(as_run, blocks(others, BOXES_IN_CACHE)):
+                choices[run] = self._exactly(run)
         return choices.copy()
 
     def _tracker(self) -> Tracker | None:
@@ -85,4 +85,4 @@ class LevelMemory:
         index, table, viewpoint = self._world.index, self._world.table, self.viewpoint
         boxes = index.rows[:6, slots].copy() if isinstance(slots, slice) else index.boxes(slots)
         rules, kinds, last = table.styles.level_rules(), table.style_ids(slots), self._last(slots)
-        return choose_levels(boxes, viewpoint.eye, viewpoint.lens, rules, kinds, last).choices
+        return choose_levels(boxes, viewpoint.eye, viewpoint.lens, rules, kinds, last)

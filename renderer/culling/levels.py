@@ -6,11 +6,13 @@ import numpy as np
 
 from meshcore.arrays import Ints
 from meshcore.geometry.boxes import distance_range
-from meshcore.kernels.levels import LEVEL_BITS, TOO_SMALL, choose_levels
+from meshcore.kernels.levels import LEVEL_BITS, TOO_SMALL, Levels, choose_levels
 from renderer.culling.level_memory import LevelMemory
 from renderer.culling.verdicts import Rejection, Verdict
 from renderer.frame.frame import Frame, Tested
 from renderer.scene.lod import Lod
+
+_ONE = np.array(1, np.uint8)  # NumPy takes a microsecond to convert a plain number
 
 
 class LevelChoice(NamedTuple):
@@ -29,10 +31,11 @@ class LevelChoice(NamedTuple):
 class LevelTest:
     """Picks levels, and leaves out what is below its smallest size or has a hidden level."""
 
+    #: The level of each slot that `keep` returned.
+    levels: Levels = np.empty(0, np.uint8)
+
     def __init__(self, frame: Frame, memory: LevelMemory) -> None:
         self._frame, self.memory = frame, memory
-        #: The level of each slot that `keep` returned.
-        self.levels = np.empty(0, np.uint8)
 
     def keep(self, slots: Ints) -> Ints:
         if len(slots) == 0:
@@ -42,7 +45,7 @@ class LevelTest:
         if table.styles.vanishing_switch.is_used and choices.item(choices.argmax()) >= TOO_SMALL:
             kept = (choices < TOO_SMALL).nonzero()[0]
             slots, choices = slots.take(kept), choices.take(kept)
-        self.levels = choices - 1
+        self.levels = np.subtract(choices, _ONE, out=choices)
         if table.styles.hidden_levels.is_used:
             is_shown = table.styles.hidden_levels[table.style[slots]] >> self.levels & 1 == 0
             slots, self.levels = slots[is_shown], self.levels[is_shown]
@@ -85,4 +88,4 @@ class LevelTest:
         """Without hysteresis."""
         table, eye, lens = self._frame.table, self.memory.viewpoint.eye, self.memory.viewpoint.lens
         rules, style_ids = table.styles.level_rules(), table.style[slot : slot + 1]
-        return int(choose_levels(tested.box.copy(), eye, lens, rules, style_ids).choices.item())
+        return int(choose_levels(tested.box.copy(), eye, lens, rules, style_ids).item())

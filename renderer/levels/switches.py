@@ -28,14 +28,11 @@ class Switches:
         #: For each switch: the least choice that is beyond it, and what going there adds.
         self.thresholds = np.array(thresholds, np.uint8)[is_used]
         self.worths = np.where(self.thresholds == TOO_SMALL, np.uint8(TOO_SMALL), np.uint8(1))
-        bits = np.maximum(self.worths, LEVEL_BITS)[:, None] * has_it[is_used]
-        #: For each kind: the bits of its choices that these switches decide.
-        self.bits: Levels = np.bitwise_or.reduce(bits, axis=0)
 
     def edges_of(self, numbers: Ints, kinds: Ints) -> Floats:
-        """(2, N): the edges of one switch of one kind each."""
+        """(N, 2): the edges of one switch of one kind each."""
         pairs: Floats = self.edges.reshape(-1, 2).take(numbers * self.edges.shape[1] + kinds, 0)
-        return pairs.T
+        return pairs
 
     @np.errstate(over="ignore")
     def signed_edges(self) -> Floats32:

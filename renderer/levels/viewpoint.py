@@ -8,7 +8,7 @@ from renderer.camera import Camera
 
 # Any power of two gives the same levels. A large one shows that moving the eye changes no size.
 _ORTHOGRAPHIC_STANDOFF = 1024.0
-_ZOOM_BITS = 36
+_SPLITTER = 2.0**17 + 1  # which leaves 36 of 53 bits
 _ANY_LENS = Lens(zoom=1.0, standoff=0.0)
 
 
@@ -36,12 +36,12 @@ def _lens_of(camera: Camera) -> Lens:
     if per_metre := math.hypot(x, y, z):
         # An off-centre view adds a multiple of the forward direction to clip y: no zoom.
         zoom = math.hypot(b * z - c * y, c * x - a * z, a * y - b * x) / per_metre**2
-        return Lens(_steadied(zoom), standoff=0.0)
+        return Lens(_steadied(zoom), 0.0)
     standoff = _ORTHOGRAPHIC_STANDOFF
     return Lens(_steadied(math.hypot(a, b, c) / abs(w)) * standoff, standoff)
 
 
 def _steadied(zoom: float) -> float:
     """Without its last few bits, which turning a camera changes by rounding."""
-    fraction, exponent = math.frexp(zoom)
-    return math.ldexp(round(fraction * 2**_ZOOM_BITS), exponent - _ZOOM_BITS)
+    scaled = zoom * _SPLITTER  # Veltkamp's splitting
+    return scaled - (scaled - zoom)

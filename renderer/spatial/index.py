@@ -53,7 +53,7 @@ class BoxIndex:
 
     def boxes(self, slots: Ints) -> Floats:
         """(6, N): a copy of these slots' box rows."""
-        return self.rows[:6].take(slots, axis=1)
+        return self.rows[:6].take(slots, axis=1, mode="wrap")  # the quickest mode
 
     def tree(self) -> Clusters | None:
         """It has every slot that is present and not `unclustered`."""

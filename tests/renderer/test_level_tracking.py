@@ -1,18 +1,20 @@
 """The levels of the BVH's objects are kept right by surveys and watches, in view or not."""
 
 import copy
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 import pytest
 
 from meshcore import DynamicMesh, compose
+from meshcore.kernels.levels import Lens
 from meshcore.kernels.switches import LEAF
 from renderer import Camera, Lod, Scene
 from renderer.culling.cull import cull
 from renderer.culling.view import View
 from renderer.levels import surveyor
 from renderer.levels.members import Members
+from renderer.levels.ranges import Range, Trail
 from renderer.levels.tracker import Tracker
 from tests.support.interrupts import is_interrupted
 from tests.support.pads import assert_needs_pad
@@ -162,6 +164,68 @@ def test_a_zoom_in_every_frame_of_a_walk(hysteresis):
         twins.check(Camera.perspective((0, 0, 20 - frame / 10), (0, 0, -99), fov))
 
 
+@pytest.mark.parametrize("hysteresis", [0, 0.02])
+@pytest.mark.parametrize("speed", [0, 0.1])
+@pytest.mark.parametrize("make", [Camera.perspective, Camera.orthographic])
+def test_a_slow_zoom_is_watched(make, speed, hysteresis, surveyed):
+    twins = Twins(mixed_lods(hysteresis), places(np.random.default_rng(0), COUNT))
+    for frame in range(200):
+        twins.check(make((0, 0, 20 - speed * frame), (0, 0, -99), 70 + 20 * np.sin(frame / 40)))
+    assert 0 < len(surveyed) < 25
+
+
+@pytest.mark.parametrize("fovs", [(90, 90), (85, 95)])
+def test_two_cameras_that_take_turns_nearby_share_a_watch(fovs, surveyed):
+    twins = Twins(mixed_lods(0.05), places(np.random.default_rng(0), COUNT))
+    for frame in range(100):
+        for x, fov in zip((-5, 5), fovs, strict=True):
+            twins.check(Camera.perspective((x, 0, frame / 10), (0, 0, -99), fov))
+    assert 0 < len(surveyed) < 20
+
+
+def test_the_eye_and_the_zoom_both_at_the_end_of_their_range(monkeypatch, surveyed):
+    within = Range((0, 0, 0), 40, Lens(1.0, 0.0), 0.4)
+    monkeypatch.setattr(Trail, "some_range", lambda *_: within)
+    lod = Lod([cube_mesh()] * 2, screen_sizes=[0.015], hysteresis=0.01)
+    twins = Twins([lod], places(np.random.default_rng(0), COUNT, half_size=80))
+    for z, zoom in (0, 1), *product((-40, 40), (1 / 1.399, 1 / 0.601)):
+        fov = 2 * np.degrees(np.arctan(1 / zoom))
+        twins.check(Camera.perspective((0, 0, z), (0, 0, -999), fov))
+    assert len(surveyed) == 1
+
+
+def test_a_point_that_is_at_the_eye():
+    start = places(np.random.default_rng(0), COUNT)
+    start[0] = compose((0, 0, 0), scale=0)
+    twins = Twins([Lod([cube_mesh()] * 2, screen_sizes=[1e-4], hysteresis=0.1)], start)
+    for z in 0, 50, 0:
+        twins.check(from_z(z))
+
+
+def test_slabs_and_poles_whose_nearest_point_moves_with_the_eye():
+    rng = np.random.default_rng(0)
+    scales = rng.choice([0.01, 0.3, 8], (COUNT, 3))
+    twins = Twins(
+        [Lod([cube_mesh()] * 3, [3, 12])], compose(rng.uniform(-25, 25, (COUNT, 3)), scale=scales)
+    )
+    for frame in range(150):
+        eye = 9 * np.sin(frame / 20 * np.array([1, 0.7, 0.4]))
+        twins.check(Camera.perspective(eye, eye + rng.normal(size=3), 120))
+
+
+def test_a_face_so_far_from_its_centre_that_float64_rounds_it(monkeypatch):
+    scene, lod = Scene(), Lod([cube_mesh()] * 2, [40.12])
+    ground = scene.add(lod, compose((0, -1e15, 0), scale=1e15 / CUBE.max()))
+    top, found = ground.world_bounds().max[1], set()
+    scene.add_many(lod, places(np.random.default_rng(0), COUNT) @ compose((0, top, 0)))
+    monkeypatch.setattr(Trail, "some_range", lambda *_: Range((0, top + 40, 0), 2, None, 0))
+    for y in *np.arange(39, 41, 0.01), *np.arange(41, 39, -0.01):
+        visibility = scene.cull(Camera.perspective((0, top + y, 0), (0, 0, 1)))
+        found.add(level := drawn_levels(visibility)[ground._slot])
+        assert level == visibility.level(ground), y
+    assert found == {0, 1}
+
+
 def test_points_which_are_below_every_size_and_lack_some_switches():
     rng = np.random.default_rng(0)
     start = places(rng, COUNT)
@@ -272,7 +336,8 @@ def test_hysteresis_that_comes_into_a_tracked_scene():
         twins.check(from_z(40 - frame / 10))
 
 
-def test_an_eye_that_crosses_a_switch_by_the_last_bit():
+@pytest.mark.parametrize("way", [1, -1], ids=["outward", "inward"])
+def test_an_eye_that_crosses_a_switch_by_the_last_bit(way):
     rng, lod = np.random.default_rng(0), Lod([cube_mesh()] * 2, [40])
     start = np.concatenate((places(rng, 12, half_size=9), places(rng, COUNT)))
 
@@ -284,7 +349,7 @@ def test_an_eye_that_crosses_a_switch_by_the_last_bit():
             x, y = np.maximum(abs(box[:2]) - box[3:5], 0)
             z = box[2] + box[5] + np.sqrt(40**2 - x * x - y * y)
             for step in -0.21, -0.2, *(np.arange(-4, 5) * np.spacing(z)):
-                camera = from_z(z + step)
+                camera = from_z(z + way * step)
                 if drawn_levels(twins.scene.cull(camera)) != twins.expected(camera):
                     return False
         return True

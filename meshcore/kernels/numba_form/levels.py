@@ -29,7 +29,8 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None,
-) -> tuple[Levels, Reals]:
+    tolerance: float,
+) -> Levels:
     switches, count, is_by_size, vanishing = rules
     choices = np.empty(boxes.shape[1], np.uint8)
     _choose_levels(
@@ -42,9 +43,10 @@ def choose_levels(
         np.empty(0, boxes.dtype) if vanishing is None else vanishing,
         np.ascontiguousarray(kinds),
         _NO_CHOICES if last is None else last,
+        tolerance,
         choices,
     )
-    return choices, boxes[5]
+    return choices
 
 
 @step
@@ -97,7 +99,7 @@ def _count_switch(beyond: Any, worth: int, choices: Any, clearances: Any) -> Non
 def _signature(real: type) -> tuple[Any, ...]:
     view, objects = (reads(np.float64), FLOAT, FLOAT), (reads(np.intp), reads(np.uint8))
     rules = reads(real, 3), INT, reads(bool), reads(real)
-    return writes(real, 2), *view, *rules, *objects, writes(np.uint8)
+    return writes(real, 2), *view, *rules, *objects, FLOAT, writes(np.uint8)
 
 
 @kernel(_signature(np.float32), _signature(np.float64))
@@ -112,9 +114,10 @@ def _choose_levels(
     vanishing: Any,
     kinds: Any,
     last: Any,
+    tolerance: float,
     choices: Any,
 ) -> None:
-    """The rows of `boxes` are its working space. The last one ends up holding the clearances."""
+    """The rows of `boxes` are its working space."""
     size = boxes.shape[1]
     if len(boxes) != 6 or len(kinds) not in (1, size) or len(last) not in (0, size):
         raise ValueError("boxes have 6 rows, and there must be one value for each")
@@ -143,3 +146,6 @@ def _choose_levels(
         for n in range(size):
             beyond[n] = gaps[n] - beyond[n] * fillings[n]
         _count_switch(beyond, 1, choices, clearances)
+    least = boxes.dtype.type(tolerance)
+    for n in range(size):
+        choices[n] = 0 if clearances[n] < least else choices[n]

@@ -5,28 +5,40 @@ from typing import Any
 
 import numpy as np
 
-from meshcore.arrays import Floats, Ints
-from meshcore.kernels.levels import Lens, Levels
+from meshcore.arrays import Floats, Floats32, Ints
+from meshcore.kernels.levels import LEAST_DISTANCE, Lens, Levels
 from meshcore.kernels.numba_form.compiling import FLOAT, INT, kernel, reads, step, writes
-from meshcore.kernels.switches import LEAF, PAST, SHORT, Surveyed, Watched, Zones
+from meshcore.kernels.switches import LEAF, PAST, SHORT, Margin, Surveyed, Watched, Zones
 
 _LEAVES_IN_CACHE = 128
 _DISTANCES = Lens(zoom=1.0, standoff=0.0)
 
 
 def survey_switches(
-    surveyed: Surveyed, zones: Zones, eye: Floats, lens: Lens | None, margin: float, choices: Levels
+    surveyed: Surveyed,
+    zones: Zones,
+    eye: Floats,
+    lens: Lens | None,
+    margin: Margin,
+    choices: Levels,
 ) -> Ints:
     zoom, standoff = lens or _DISTANCES
     near: Ints = _survey_switches(
-        *surveyed, *zones, eye, lens is not None, zoom, standoff, margin, choices
+        *surveyed, *zones, eye, lens is not None, zoom, standoff, *margin, choices
     )
     return near
 
 
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    undecided: Ints = _follow_switches(*watched, count, eye, choices)
-    return undecided
+def follow_switches(
+    watched: Watched,
+    weights: Floats32,
+    threshold: float,
+    eye: Floats,
+    lens: Lens | None,
+    choices: Levels,
+) -> None:
+    zoom, standoff = lens or _DISTANCES
+    _follow_switches(*watched, weights, threshold, eye, lens is not None, zoom, standoff, choices)
 
 
 @step
@@ -60,6 +72,7 @@ def _unsettled(
     scale: Any,
     standoff: Any,
     margin: Any,
+    share: Any,
 ) -> Any:
     """The leaves that have failed to stay wholly on one side of a switch."""
     xs, ys, zs, radii = spheres[0], spheres[1], spheres[2], spheres[3]
@@ -67,7 +80,8 @@ def _unsettled(
     now = np.empty(len(sides), np.uint8)
     for n in range(len(sides)):
         distance = standoff or _length(xs[n] - eye_x, ys[n] - eye_y, zs[n] - eye_z)
-        spread = margin if standoff else radii[n] + margin
+        radius = np.float32(0) if standoff else radii[n]
+        spread = radius * (np.float32(1) + share) + distance * share + margin
         is_short = distance + spread < starts[n] * scale
         now[n] = SHORT * is_short | PAST * (distance - spread > ends[n] * scale)
     is_unsettled = np.empty(len(sides), np.uint8)
@@ -93,25 +107,34 @@ def _leads_by_distance(boxes: Any, ahead: Any, leaves: Any, eye: Any, leads: Any
 
 @step
 def _leads_by_size(
-    boxes: Any, ahead: Any, leaves: Any, eye: Any, zoom: Any, standoff: Any, leads: Any
+    boxes: Any,
+    ahead: Any,
+    leaves: Any,
+    eye: Any,
+    zoom: Any,
+    standoff: Any,
+    share: Any,
+    leads: Any,
 ) -> None:
+    """Each is brought nearer to zero by a share of the box's distance."""
     eye_x, eye_y, eye_z = eye
     for row, leaf in enumerate(leaves):
         for n in range(LEAF):
             x, y, z = boxes[0, leaf, n], boxes[1, leaf, n], boxes[2, leaf, n]
             distance = standoff or _length(x - eye_x, y - eye_y, z - eye_z)
             filling = _length(boxes[3, leaf, n], boxes[4, leaf, n], boxes[5, leaf, n]) * zoom
-            edge = ahead[leaf, n]
-            leads[np.uintp(row * LEAF + n)] = edge * filling - np.copysign(distance, edge)
+            edge, spread = ahead[leaf, n], distance * share if share else np.float32(0)
+            lead = edge * filling - np.copysign(distance, edge)
+            leads[np.uintp(row * LEAF + n)] = lead - max(min(lead, spread), -spread)
 
 
 _ROUGH = reads(np.float32, 3)
 _SURVEYED = reads(np.float32, 2), *[reads(np.intp, 2)] * 2, _ROUGH, writes(np.float32, 3)
 _ZONES = reads(np.float32, 2), _ROUGH, writes(np.uint8, 2)
-_VIEW = reads(np.float64), INT, FLOAT, FLOAT, FLOAT
+_VIEW = reads(np.float64), INT, FLOAT, FLOAT
 
 
-@kernel((*_SURVEYED, reads(np.uint8), *_ZONES, *_VIEW, writes(np.uint8)))
+@kernel((*_SURVEYED, reads(np.uint8), *_ZONES, *_VIEW, FLOAT, FLOAT, writes(np.uint8)))
 def _survey_switches(
     rows: Any,
     slots: Any,
@@ -127,6 +150,7 @@ def _survey_switches(
     zoom: float,
     standoff: float,
     exact_margin: float,
+    exact_share: float,
     choices: Any,
 ) -> Any:
     if not (
@@ -139,16 +163,18 @@ def _survey_switches(
         raise ValueError("the arrays of a survey do not fit each other")
     boxes, real = rows[:6].reshape(6, -1, LEAF), np.float32
     eye, margin = (real(exact_eye[0]), real(exact_eye[1]), real(exact_eye[2])), real(exact_margin)
-    scale, fixed = real(zoom), real(standoff)
+    scale, fixed, share = real(zoom), real(standoff), real(exact_share)
     leads = np.empty(_LEAVES_IN_CACHE * LEAF, np.float32)
     near, near_count = np.empty(len(leads), np.intp), 0
     for number in range(len(worths)):
         starts, ends, own = spans[0, number], spans[1, number], ahead[number]
-        unsettled = _unsettled(spheres, starts, ends, sides[number], eye, scale, fixed, margin)
+        unsettled = _unsettled(
+            spheres, starts, ends, sides[number], eye, scale, fixed, margin, share
+        )
         for first in range(0, len(unsettled), _LEAVES_IN_CACHE):
             leaves = unsettled[first : first + _LEAVES_IN_CACHE]
             if is_by_size:
-                _leads_by_size(boxes, own, leaves, eye, scale, fixed, leads)
+                _leads_by_size(boxes, own, leaves, eye, scale, fixed, share, leads)
             else:
                 _leads_by_distance(boxes, own, leaves, eye, leads)
             found = _nonzero((leads[: len(leaves) * LEAF] <= margin).view(np.uint8))
@@ -171,39 +197,58 @@ def _survey_switches(
     return near[:near_count]
 
 
-_BANDS = reads(np.float64, 2), reads(np.float64), reads(np.float64)
-_WATCHED = *_BANDS, writes(np.float64), reads(np.intp), writes(np.uint8), FLOAT
+@step
+def _suspects(sieve: Any, is_beyond: Any, weights: Any, threshold: Any) -> Any:
+    totals = np.zeros(len(is_beyond), np.float32)
+    for number, weight in enumerate(weights):
+        row = sieve[number]
+        for n in range(len(totals)):
+            totals[n] += weight * row[n]
+    differs = np.zeros((len(totals) + 7) // 8 * 8, np.uint8)
+    for n in range(len(totals)):
+        differs[n] = (totals[n] > threshold) ^ is_beyond[n]
+    return _nonzero(differs)
 
 
-@kernel((*_WATCHED, INT, reads(np.float64), writes(np.uint8)))
+_SIEVE = writes(np.float32, 2), reads(np.float32, 2)
+_WATCHED = *_SIEVE, *[reads(np.float64, 2)] * 2, writes(bool), reads(np.intp), reads(np.uint8)
+
+
+@kernel((*_WATCHED, reads(np.float32), FLOAT, *_VIEW, writes(np.uint8)))
 def _follow_switches(
+    sieve: Any,
+    limits: Any,
+    edges: Any,
     boxes: Any,
-    middles: Any,
-    half_bands: Any,
-    sides: Any,
+    is_beyond: Any,
     slots: Any,
-    steps: Any,
-    tolerance: float,
-    count: int,
+    worths: Any,
+    weights: Any,
+    threshold: float,
     eye: Any,
+    is_by_size: bool,
+    zoom: float,
+    standoff: float,
     choices: Any,
-) -> Any:
-    xs, ys, zs, widths, heights, depths = boxes[0], boxes[1], boxes[2], boxes[3], boxes[4], boxes[5]
-    eye_x, eye_y, eye_z, leads = eye[0], eye[1], eye[2], np.empty(count)
-    for n in range(count):
-        x = max(abs(xs[n] - eye_x), widths[n]) - widths[n]
-        y = max(abs(ys[n] - eye_y), heights[n]) - heights[n]
-        z = max(abs(zs[n] - eye_z), depths[n]) - depths[n]
-        leads[n] = (x * x + y * y + z * z - middles[n]) * sides[n] + half_bands[n]
-    crossed, found, is_sure = np.empty(count, np.intp), 0, True
-    for n in range(count):
-        if leads[n] <= tolerance:
-            crossed[found] = n
-            found += 1
-            is_sure &= leads[n] < -tolerance
-    if not is_sure:
-        return crossed[:found]
-    for n in crossed[:found]:
-        choices[slots[n]] += steps[n]
-        steps[n], sides[n] = 256 - steps[n], -sides[n]
-    return crossed[:0]
+) -> None:
+    count = len(slots)
+    if not (
+        sieve.shape == (max(len(weights), 1), count) == (len(weights), len(worths))
+        and limits.shape == edges.shape == (count, 2)
+        and boxes.shape == (6, len(is_beyond)) == (6, count)
+    ):
+        raise ValueError("the arrays of a watch do not fit each other")
+    for n in _suspects(sieve, is_beyond, weights, np.float32(threshold)):
+        x, y, z = abs(boxes[0, n] - eye[0]), abs(boxes[1, n] - eye[1]), abs(boxes[2, n] - eye[2])
+        width, height, depth, was = boxes[3, n], boxes[4, n], boxes[5, n], np.intp(is_beyond[n])
+        if is_by_size:
+            distance = standoff or _length(x, y, z) + LEAST_DISTANCE
+            now = np.intp(distance > edges[n, was] * (_length(width, height, depth) * zoom))
+        else:
+            x, y, z = max(x, width) - width, max(y, height) - height, max(z, depth) - depth
+            now = np.intp(_length(x, y, z) > edges[n, was])
+        slot = np.uintp(slots[n])
+        if slot >= len(choices):
+            raise IndexError("a box's slot is out of range")
+        is_beyond[n], sieve[-1, n] = now, limits[n, now]
+        choices[slot] += (now - was) * worths[n]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from meshcore.arrays import Floats, Ints
+from meshcore.arrays import Bools, Floats, Ints
 from meshcore.kernels.levels import (
     LEAST_DISTANCE,
     TOO_SMALL,
@@ -21,17 +21,30 @@ def choose_levels(
     rules: LevelRules,
     kinds: Ints,
     last: Levels | None,
-) -> tuple[Levels, Reals]:
+    tolerance: float,
+) -> Levels:
     offsets = boxes[:3]
     offsets -= eye.astype(boxes.dtype, copy=False)[:, None]
     np.abs(offsets, out=offsets)
 
     beyond = _metres_beyond(boxes, lens, rules, kinds, last)
-    passed = (beyond > 0).view(np.uint8)
+    if not tolerance:
+        return _counted(beyond > 0, rules)
+    has_passed, may_have_passed = beyond >= tolerance, beyond > -tolerance
+    if np.count_nonzero(has_passed) == np.count_nonzero(may_have_passed):
+        return _counted(has_passed, rules)
+    is_sure = (has_passed == may_have_passed).all(axis=0)
+    choices: Levels = _counted(has_passed, rules) * is_sure
+    return choices
+
+
+def _counted(has_passed: Bools, rules: LevelRules) -> Levels:
+    """From rows like those of `_metres_beyond`, which are overwritten."""
+    passed = has_passed.view(np.uint8)
     if rules.vanishing is not None:
         passed[-1] *= TOO_SMALL
-    clearances = np.fmin.reduce(np.abs(beyond, out=beyond), initial=np.inf)
-    return np.add.reduce(passed, 0, np.uint8, initial=1), clearances
+    choices: Levels = np.add.reduce(passed, 0, np.uint8, initial=1)
+    return choices
 
 
 def _metres_beyond(
@@ -73,24 +86,22 @@ def _switches(rules: LevelRules, kinds: Ints, last: Levels | None) -> Reals:
     if len(kinds) == 1:
         own: Reals = table[kinds.item(), :, :count].T
         return own[:, :1] if last is None else own.take(last, axis=1)
+    if last is None and len(table) <= len(kinds):  # so the copy that `take` makes is cheap
+        return table[:, 0, :count].T.take(kinds, axis=1, mode="wrap")  # the quickest mode
     _, choice_count, most = table.shape
     starts = kinds * (choice_count * most)
     if last is not None:
         starts += last * most
     found = np.empty((count, len(kinds)), table.dtype)
     for number in range(count):
-        table.ravel()[number:].take(starts, out=found[number], mode="wrap")  # the quickest mode
+        table.ravel()[number:].take(starts, out=found[number], mode="wrap")
     return found
 
 
 def lengths_of(vectors: Reals) -> Reals:
-    total = squared_lengths(vectors)
-    return np.sqrt(total, out=total)
-
-
-def squared_lengths(vectors: Reals) -> Reals:
     """Of (3, ...) vectors, which are overwritten. They are always summed in the same order."""
     vectors *= vectors
-    total: Reals = vectors[0] + vectors[1]
+    total: Reals = vectors[0]
+    total += vectors[1]
     total += vectors[2]
-    return total
+    return np.sqrt(total, out=total)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from meshcore.arrays import Bools, Floats, Floats32, Ints
-from meshcore.kernels.levels import Lens, Levels
-from meshcore.kernels.numpy_form.levels import lengths_of, squared_lengths
-from meshcore.kernels.switches import LEAF, PAST, SHORT, Surveyed, Watched, Zones
+from meshcore.kernels.levels import LEAST_DISTANCE, Lens, Levels
+from meshcore.kernels.numpy_form.levels import lengths_of
+from meshcore.kernels.switches import LEAF, PAST, SHORT, Margin, Surveyed, Watched, Zones
 
 _LEAVES_IN_CACHE = 512
+_MOST_SIEVED = 65536  # at a time, since BLAS shares a larger product among threads
 _NO_ENTRIES: Ints = np.empty(0, np.intp)
 _SIGN_BIT = np.uint32(2**31)
 
@@ -15,7 +16,12 @@ _SIGN_BIT = np.uint32(2**31)
 # Where there is no box, or a point lacks a switch, a measurement can be infinite or NaN.
 @np.errstate(invalid="ignore", over="ignore")
 def survey_switches(
-    surveyed: Surveyed, zones: Zones, eye: Floats, lens: Lens | None, margin: float, choices: Levels
+    surveyed: Surveyed,
+    zones: Zones,
+    eye: Floats,
+    lens: Lens | None,
+    margin: Margin,
+    choices: Levels,
 ) -> Ints:
     rough_eye, near = eye.astype(np.float32)[:, None], [_NO_ENTRIES]
     is_unsettled = _unsettled(zones, rough_eye, lens, margin)
@@ -27,49 +33,76 @@ def survey_switches(
         if len(rows := is_own.nonzero()[0]) == 0:
             continue
         leaves, measured = every.take(rows), distances.take(rows, axis=0)
+        margins = measured.ravel() * margin.share + margin.metres if margin.share else margin.metres
         leads = surveyed.ahead[number].take(leaves, axis=0)
         bits = measured.view(np.uint32)
         bits |= leads.view(np.uint32) & _SIGN_BIT  # twice as fast as `np.copysign`
         if fillings is not None:
             leads *= fillings.take(rows, axis=0)
         leads -= measured  # the metres that are left before each box crosses its edge
-        found = (leads.ravel() <= margin).nonzero()[0]
+        found = (leads.ravel() <= margins).nonzero()[0]
         places = leaves.take(found // LEAF) * LEAF + (found & (LEAF - 1))
-        is_box, has_crossed = surveyed.boxes[3].take(places) >= 0, leads.take(found) < -margin
+        is_box = surveyed.boxes[3].take(places) >= 0
+        has_crossed = leads.take(found) < -(np.take(margins, found) if margin.share else margins)
         _cross(surveyed, number, places.compress(is_box & has_crossed), choices)
         near.append(places.compress(is_box & ~has_crossed) + number * surveyed.slots.size)
     return np.concatenate(near)
 
 
-def follow_switches(watched: Watched, count: int, eye: Floats, choices: Levels) -> Ints:
-    boxes, middles, half_bands, sides, slots, steps, tolerance = watched
-    near = boxes[:, :count].copy()  # NumPy is slow on short rows that lie apart
-    gaps, halves = near[:3], near[3:]
-    gaps -= eye[:, None]
-    np.abs(gaps, out=gaps)
-    np.maximum(gaps, halves, out=gaps)
-    gaps -= halves
-    leads = squared_lengths(gaps)
-    leads -= middles[:count]
-    leads *= sides[:count]
-    leads += half_bands[:count]
-    crossed: Ints = (leads <= tolerance).nonzero()[0]
-    leads = leads.take(crossed)
-    if len(crossed) == 0 or leads.item(leads.argmax()) >= -tolerance:
-        return crossed
-    taken = steps.take(crossed)
-    np.add.at(choices, slots.take(crossed), taken)
-    steps[crossed], sides[crossed] = -taken, -sides.take(crossed)
-    return crossed[:0]
+def follow_switches(
+    watched: Watched,
+    weights: Floats32,
+    threshold: float,
+    eye: Floats,
+    lens: Lens | None,
+    choices: Levels,
+) -> None:
+    sieve, limits, edges, boxes, is_beyond, slots, worths = watched
+    differs = _weigh(weights, sieve) > threshold
+    differs ^= is_beyond
+    if len(suspects := differs.nonzero()[0]) == 0:
+        return
+    pairs, was_beyond = suspects + suspects, is_beyond.take(suspects)
+    own_edges = edges.take(pairs + was_beyond)
+    now_beyond = _are_beyond(boxes.take(suspects, axis=1, mode="wrap"), own_edges, eye, lens)
+    is_beyond[suspects], sieve[-1][suspects] = now_beyond, limits.take(pairs + now_beyond)
+    steps = now_beyond.view(np.uint8) - was_beyond.view(np.uint8)
+    np.add.at(choices, slots.take(suspects), steps * worths.take(suspects))
 
 
-def _unsettled(zones: Zones, eye: Floats32, lens: Lens | None, margin: float) -> Bools:
+def _weigh(weights: Floats32, sieve: Floats32) -> Floats32:
+    if sieve.shape[1] <= _MOST_SIEVED:
+        sums: Floats32 = weights.dot(sieve)
+        return sums
+    starts = range(0, sieve.shape[1], _MOST_SIEVED)
+    return np.concatenate([weights @ sieve[:, first : first + _MOST_SIEVED] for first in starts])
+
+
+def _are_beyond(boxes: Floats, edges: Floats, eye: Floats, lens: Lens | None) -> Bools:
+    offsets, halves = boxes[:3], boxes[3:]
+    offsets -= eye.repeat(len(edges)).reshape(3, -1)  # broadcasting is slow to start
+    if lens is None:
+        np.abs(offsets, out=offsets)
+        np.maximum(offsets, halves, out=offsets)
+        offsets -= halves
+        return lengths_of(offsets) > edges
+    distances, radii = lengths_of(boxes.reshape(2, 3, -1).swapaxes(0, 1))
+    with np.errstate(over="ignore", invalid="ignore"):
+        edges *= radii * lens.zoom
+    found: Bools = (lens.standoff or distances + LEAST_DISTANCE) > edges
+    return found
+
+
+def _unsettled(zones: Zones, eye: Floats32, lens: Lens | None, margin: Margin) -> Bools:
     """(switches, leaves): whether it has failed to stay wholly on one side."""
     spans = zones.spans * lens.zoom if lens else zones.spans
     if lens and lens.standoff:
-        nearest, farthest = lens.standoff - margin, lens.standoff + margin
+        spread = margin.metres + margin.share * lens.standoff
+        nearest, farthest = lens.standoff - spread, lens.standoff + spread
     else:
-        distances, spreads = lengths_of(zones.spheres[:3] - eye), zones.spheres[3] + margin
+        distances, spreads = lengths_of(zones.spheres[:3] - eye), zones.spheres[3] + margin.metres
+        if margin.share:
+            spreads += (distances + zones.spheres[3]) * margin.share
         nearest, farthest = distances - spreads, distances + spreads
     is_short, is_past = farthest < spans[0], nearest > spans[1]
     sides = is_short.view(np.uint8) * SHORT | is_past.view(np.uint8) * PAST

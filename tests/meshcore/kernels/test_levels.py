@@ -1,10 +1,11 @@
 import math
+from bisect import bisect_left
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 from meshcore import kernels
 from meshcore.kernels.levels import TOO_SMALL, Lens, LevelRules, choose_levels
@@ -12,6 +13,11 @@ from meshcore.kernels.levels import TOO_SMALL, Lens, LevelRules, choose_levels
 pytestmark = pytest.mark.usefixtures("each_form")
 
 KINDS = 5
+INFINITY = 0x7FF << 52
+
+
+def as_float(bits):
+    return np.int64(bits).view(np.float64).item()
 
 
 def some_case(seed, size):
@@ -53,12 +59,16 @@ def test_each_box_gets_what_the_plain_rule_gives_it(seed, size):
         plain_choice(box, eye, lens, rules, kinds[n % len(kinds)], 0 if last is None else last[n])
         for n, box in enumerate(boxes.T)
     ]
-    choices, clearances = zip(*expected, strict=True)
-    rough = choose_levels(boxes.astype(np.float32), eye, lens, rules.in_float32(), kinds, last)
-    assert_allclose(rough.clearances, clearances, 0, 1e-4)
-    chosen = choose_levels(boxes, eye, lens, rules, kinds, last)
-    assert_array_equal(chosen.choices, choices)
-    assert_allclose(chosen.clearances, clearances, 0, 1e-12)
+    choices, clearances = np.array(expected).T
+    assert_array_equal(choose_levels(boxes.copy(), eye, lens, rules, kinds, last), choices)
+    for own, error in (rules, 1e-12), (rules.in_float32(), 1e-4):
+        for n in np.flatnonzero(np.isfinite(clearances) & (clearances > error)):
+            for tolerance, choice in (
+                (clearances[n] - error, choices[n]),
+                (clearances[n] + error, 0),
+            ):
+                copy = boxes.astype(own.switches.dtype)
+                assert choose_levels(copy, eye, lens, own, kinds, last, tolerance)[n] == choice
 
 
 @settings(max_examples=100)
@@ -66,12 +76,22 @@ def test_each_box_gets_what_the_plain_rule_gives_it(seed, size):
 def test_a_box_alone_in_numpy_gets_the_same_bits_even_if_empty_or_a_point(seed):
     boxes, eye, lens, rules, kinds, last = some_case(seed, 20)
     boxes[:, 3], boxes[3:, 4] = np.nan, 0
-    together = choose_levels(boxes.copy(), eye, lens, rules, kinds, last)
-    for n in range(20):
+
+    def together(n, tolerance):
+        return choose_levels(boxes.copy(), eye, lens, rules, kinds, last, tolerance)[n]
+
+    @kernels.using("numpy")
+    def alone(n, tolerance):
         own = kinds[[n % len(kinds)]], None if last is None else last[[n]]
-        with kernels.using("numpy"):
-            alone = choose_levels(boxes[:, [n]].copy(), eye, lens, rules, *own)
-        assert [each.item() for each in alone] == [each[n] for each in together]
+        return choose_levels(boxes[:, [n]].copy(), eye, lens, rules, *own, tolerance).item()
+
+    for n in range(20):
+        # The least tolerance that leaves no choice, found among the bit patterns of floats.
+        least = bisect_left(
+            range(1, INFINITY), True, key=lambda k, n=n: not together(n, as_float(k))
+        )
+        for tolerance in 0, as_float(least), as_float(min(least + 1, INFINITY - 1)):
+            assert alone(n, tolerance) == together(n, tolerance)
 
 
 @pytest.mark.parametrize("eye", [np.ones(3), np.zeros(3)])
@@ -79,4 +99,4 @@ def test_a_box_of_no_size_is_below_every_screen_size_even_at_the_eye(eye):
     switches = np.array([[[10, 1e9, np.inf]]] * 2)
     rules = LevelRules(switches, 3, np.ones(2, bool), np.array([np.inf, 1e9]))
     chosen = choose_levels(np.zeros((6, 2)), eye, Lens(1.0, 0.0), rules, np.arange(2))
-    assert chosen.choices.tolist() == [3, 3 + TOO_SMALL]
+    assert chosen.tolist() == [3, 3 + TOO_SMALL]

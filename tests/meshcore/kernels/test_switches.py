@@ -7,11 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from meshcore.kernels.levels import Lens
+from meshcore.kernels.levels import Lens, LevelRules, choose_levels
 from meshcore.kernels.switches import (
     LEAF,
     PAST,
     SHORT,
+    Margin,
     Surveyed,
     Watched,
     Zones,
@@ -22,7 +23,9 @@ from meshcore.kernels.switches import (
 pytestmark = pytest.mark.usefixtures("each_form")
 
 KINDS = 4
+WEIGHTS = np.float32([1, -2, 3, -1])
 LENSES = [None, Lens(1.5, 0.0), Lens(1.5, 32.0)]
+ZOOMS = [(lens, 0.1) for lens in LENSES[1:]]
 
 
 def some_survey(rng, leaves):
@@ -48,24 +51,24 @@ def plain_side(zones, number, leaf, eye, lens, margin):
     distance, radius = (
         (lens.standoff, 0) if lens and lens.standoff else (math.dist(center, eye), radius)
     )
-    return SHORT * (distance + radius + margin < start) + PAST * (distance - radius - margin > end)
+    spread = radius + margin.metres + margin.share * (distance + radius)
+    return SHORT * (distance + spread < start) + PAST * (distance - spread > end)
 
 
-def plain_lead(box, edge, eye, lens):
+def plain_measure(box, eye, lens):
+    """The box's distance, and the metres that an edge of 1 stands for."""
     center, half = box[:3], box[3:]
     if lens is None:
-        beyond = math.dist(np.clip(eye, center - half, center + half), eye) - abs(edge)
-    else:
-        distance = lens.standoff or math.dist(center, eye)
-        beyond = distance - abs(edge) * math.hypot(*half) * lens.zoom
-    return -beyond if edge > 0 else beyond
+        return math.dist(np.clip(eye, center - half, center + half), eye), 1
+    return lens.standoff or math.dist(center, eye), math.hypot(*half) * lens.zoom
 
 
-@pytest.mark.parametrize("lens", LENSES)
-@pytest.mark.parametrize(("leaves", "margin"), [(8, 0.01), (40, 3), (904, 40)])
+@pytest.mark.parametrize(("lens", "share"), [*((each, 0) for each in LENSES), *ZOOMS])
+@pytest.mark.parametrize(("leaves", "metres"), [(8, 0.01), (40, 3), (904, 40)])
 def test_a_survey_applies_what_is_clearly_crossed_in_the_leaves_that_are_unsettled(
-    leaves, margin, lens
+    leaves, metres, lens, share
 ):
+    margin = Margin(metres, share)
     rng = np.random.default_rng(0)
     (surveyed, zones), eye = some_survey(rng, leaves), rng.normal(size=3)
     choices = np.full(leaves * LEAF, 60, np.uint8)
@@ -76,13 +79,16 @@ def test_a_survey_applies_what_is_clearly_crossed_in_the_leaves_that_are_unsettl
         for lane in () if side & zones.sides[number, leaf] else range(LEAF):
             box = surveyed.boxes[:, leaf * LEAF + lane].astype(float)
             edge = ahead[number, leaf, lane]
-            lead = plain_lead(box, float(edge), eye, lens) if box[3] >= 0 else math.inf
-            if lead < -margin:
+            if box[3] < 0:
+                continue
+            distance, scale = plain_measure(box, eye, lens)
+            lead = float(edge) * scale - math.copysign(distance, edge)
+            if lead < -(metres + share * distance):
                 pair = surveyed.edges[number, surveyed.kinds[leaf, lane]]
                 ahead[number, leaf, lane] = pair[int(edge > 0)]
                 worth = int(surveyed.worths[number])
                 expected[surveyed.slots[leaf, lane]] += worth if edge > 0 else -worth
-            elif lead <= margin:
+            elif lead <= metres + share * distance:
                 near.append((number * leaves + leaf) * LEAF + lane)
 
     assert survey_switches(surveyed, zones, eye, lens, margin, choices).tolist() == near
@@ -95,35 +101,69 @@ def test_a_survey_applies_what_is_clearly_crossed_in_the_leaves_that_are_unsettl
 @pytest.mark.parametrize("each_form", ["numba"], indirect=True)
 def test_compiled_code_writes_nothing_outside_its_arrays():
     surveyed, zones = some_survey(np.random.default_rng(0), 8)
-    view, choices = (np.zeros(3), None, 0.01), np.ones(8 * LEAF, np.uint8)
+    view, choices = (np.zeros(3), None, Margin(0.01)), np.ones(8 * LEAF, np.uint8)
     with pytest.raises(ValueError, match="do not fit"):
         survey_switches(surveyed._replace(slots=surveyed.slots[:4]), zones, *view, choices)
     with pytest.raises(IndexError, match="out of range"):
         survey_switches(surveyed, zones, *view, choices[:1])
 
+    watched, view = some_watch(np.random.default_rng(0), 30), (WEIGHTS, 0.5, np.zeros(3), None)
+    for name in Watched._fields:
+        with pytest.raises(ValueError, match="do not fit"):
+            follow_switches(watched._replace(**{name: getattr(watched, name)[1:]}), *view, choices)
+    with pytest.raises(IndexError, match="out of range"):
+        follow_switches(watched, *view, choices[:1])
+
+
+def some_watch(rng, count):
+    """Its sieve is random, and not true. It has whole numbers, whose sums are exact."""
+    return Watched(
+        sieve=rng.integers(-9, 10, (4, count)).astype(np.float32),
+        limits=rng.normal(size=(count, 2)).astype(np.float32),
+        edges=rng.uniform(5, 25, (count, 2)),
+        boxes=np.vstack((rng.normal(size=(3, count)) * 10, rng.choice([0.0, 3], (3, count)))),
+        is_beyond=rng.random(count) < 0.5,
+        slots=rng.integers(8, size=count),
+        worths=rng.choice(np.uint8([0, 1, 128]), count),
+    )
+
+
+@pytest.mark.parametrize("lens", LENSES)
+@pytest.mark.parametrize("count", [1, 2, 8, 31, 70_000])
+def test_what_the_sieve_lets_through_is_measured_and_applied(count, lens):
+    rng = np.random.default_rng(count)
+    watched, eye, choices = some_watch(rng, count), rng.normal(size=3), np.full(8, 60, np.uint8)
+
+    sieve, is_beyond, expected = watched.sieve.copy(), watched.is_beyond.copy(), choices.tolist()
+    for n in np.flatnonzero((WEIGHTS @ sieve > 0.5) != is_beyond):
+        distance, scale = plain_measure(watched.boxes[:, n], eye, lens)
+        was = int(is_beyond[n])
+        is_beyond[n] = now = int(distance > watched.edges[n, was] * scale)
+        sieve[-1, n] = watched.limits[n, now]
+        expected[watched.slots[n]] += (now - was) * int(watched.worths[n])
+
+    follow_switches(watched, WEIGHTS, 0.5, eye, lens, choices)
+    assert choices.tolist() == [choice % 256 for choice in expected]
+    assert_array_equal(watched.is_beyond, is_beyond)
+    assert_array_equal(watched.sieve, sieve)
+
 
 @settings(max_examples=100)
-@given(st.integers(0, 2**32), st.integers(0, 30), st.sampled_from([1e-9, 30]))
-def test_crossed_switches_are_applied_unless_one_is_too_close_to_call(seed, count, tolerance):
-    rng = np.random.default_rng(seed)
-    boxes = np.vstack((rng.normal(size=(3, 30)) * 10, rng.choice([0.0, 3], (3, 30))))
-    inward, outward = np.sort(rng.uniform(5, 25, (2, 30)), axis=0)
-    sides = rng.choice([-1.0, 1], 30)
-    slots, eye = rng.integers(8, size=30), rng.normal(size=3)
-    steps, choices = rng.choice(np.uint8([1, 255, 128]), 30), np.full(8, 60, np.uint8)
+@given(st.integers(0, 2**32), st.sampled_from(LENSES))
+def test_a_watched_box_changes_level_at_the_same_bit_as_any_other(seed, lens):
+    rng, count = np.random.default_rng(seed), 9
+    box, eye = np.append(rng.normal(size=3) * 9 + 20, rng.uniform(0.1, 3, 3)), rng.normal(size=3)
+    distance, scale = plain_measure(box, eye, lens)
+    edges = distance / scale + np.arange(-4, 5) * np.spacing(distance / scale)
+    boxes, kinds = box[:, None].repeat(count, axis=1), np.arange(count)
+    rules = LevelRules(edges.reshape(-1, 1, 1), 1, np.full(count, lens is not None), None)
+    expected = choose_levels(boxes.copy(), eye, lens or Lens(1.0, 0.0), rules, kinds)
 
-    leads = {}
-    for n, box in enumerate(boxes.T[:count]):
-        gap = math.dist(np.clip(eye, box[:3] - box[3:], box[:3] + box[3:]), eye)
-        leads[n] = gap**2 - inward[n] ** 2 if sides[n] > 0 else outward[n] ** 2 - gap**2
-    crossed = [n for n, lead in leads.items() if lead <= tolerance]
-    is_sure = all(leads[n] < -tolerance for n in crossed)
-    expected = choices.tolist(), sides.tolist(), steps.tolist()
-    for n in crossed if is_sure else ():
-        expected[0][slots[n]] = (expected[0][slots[n]] + int(steps[n])) % 256
-        expected[1][n], expected[2][n] = -sides[n], 256 - int(steps[n])
-
-    bands = (outward**2 + inward**2) / 2, (outward**2 - inward**2) / 2
-    watched = Watched(boxes, *bands, sides, slots, steps, float(tolerance))
-    assert follow_switches(watched, count, eye, choices).tolist() == ([] if is_sure else crossed)
-    assert (choices.tolist(), sides.tolist(), steps.tolist()) == expected
+    choices = np.ones(count, np.uint8)
+    watched = some_watch(rng, count)._replace(
+        edges=edges.repeat(2).reshape(-1, 2), boxes=boxes, slots=kinds, worths=choices.copy()
+    )
+    watched.is_beyond[:] = False
+    follow_switches(watched, WEIGHTS, -math.inf, eye, lens, choices)
+    assert choices.tolist() == expected.tolist()
+    assert set(choices) == {1, 2}
