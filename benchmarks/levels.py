@@ -21,11 +21,12 @@ _Size = tuple[float, float, float]
 _FRAMES_PER_STEP = 180  # timed together, so that work done only now and then is counted
 _OBJECTS, _MOVERS = 100_000, 1000
 _GROUND = (500, 0, 500)  # half of its size
+_NEAR_CUTS = "with a cut in every frame, within 100 m"
 
 
 def levels() -> Iterator[Row]:
     meshes, turning = [cube() for _ in range(3)], turning_cameras(CULL_FAR)
-    running, driving, cutting = _circling(6), _circling(30), _cutting()
+    running, driving, cutting = _circling(6), _circling(30), _cutting(50)
     by_distance, by_size = Lod(meshes, (150, 300)), Lod(meshes, screen_sizes=(0.02, 0.01))
     switches = [(100 + 5 * number, 300 + number) for number in range(20)]
     kinds = [Lod(meshes, each) for each in switches]
@@ -35,7 +36,7 @@ def levels() -> Iterator[Row]:
     yield from _race(f"{work} by distance", [by_distance], turning)
     yield from _race(f"{work} by screen size", [by_size], turning)
     yield from _race("One kind with hysteresis and a smallest size, running", [one_held], running)
-    yield from _race("One kind by distance, with a cut in every frame", [by_distance], cutting)
+    yield from _race(f"One kind by distance, {_NEAR_CUTS}", [by_distance], cutting)
     for name, lods in (
         ("20 kinds of `Lod`", kinds),
         ("20 kinds with hysteresis and a smallest size", held),
@@ -46,7 +47,8 @@ def levels() -> Iterator[Row]:
         yield from _race(f"{name}, driving while 1,000 objects move", lods, driving, _MOVERS)
         yield from _race(f"{name}, running on flat ground", lods, running, half_size=_GROUND)
         yield from _race(f"{name}, driving on flat ground", lods, driving, half_size=_GROUND)
-        yield from _race(f"{name}, with a cut in every frame", lods, cutting)
+        yield from _race(f"{name}, {_NEAR_CUTS}", lods, cutting)
+        yield from _race(f"{name}, with a cut across the scene in every frame", lods, _cutting(450))
     yield from _race(f"{name}, with a zoom in every frame", held, _zooming())
     sized = [Lod(meshes, screen_sizes=3 / np.array(each), hysteresis=0.1) for each in switches]
     name = "20 kinds by screen size with hysteresis"
@@ -61,9 +63,9 @@ def _circling(speed: float) -> list[Camera]:
     return [_camera(eye, np.cross(eye, (0, 1, 0))) for eye in eyes]
 
 
-def _cutting() -> list[Camera]:
+def _cutting(half_size: float) -> list[Camera]:
     rng = np.random.default_rng(0)
-    return [_camera(rng.uniform(-50, 50, 3), rng.normal(size=3)) for _ in range(360)]
+    return [_camera(rng.uniform(-half_size, half_size, 3), rng.normal(size=3)) for _ in range(360)]
 
 
 def _zooming() -> list[Camera]:
