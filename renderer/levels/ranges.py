@@ -13,17 +13,17 @@ from meshcore.kernels.levels import Lens
 from renderer.levels.viewpoint import Viewpoint
 
 _REMEMBERED = 8  # viewpoints
-# An eye's stride is the width of a leaf, and a zoom's is this share of it.
-_ZOOM_STRIDE = 0.1
+# Reaches are measured in *strides*. For the eye that is about the width of a leaf.
+_ZOOM_STRIDE = 0.1  # as a share of the zoom
 
 # For a path that goes on in small steps, the reach is at most a stride.
 _MOST_STEPS, _FEWEST_STEPS = 30, 10  # in a reach
-_SHORTEST_REACH = 0.02  # in strides, for an eye that trembles or is setting off
+_SHORTEST_REACH = 0.02  # for an eye that trembles or is setting off
 _LEAD = 0.85  # how far ahead the middle is, as a share of the reach
 
-# For a path that jumps to and fro, as when two cameras take turns.
-_WIDEST_REACH = 2.5  # in strides
-_LEAST_WINDING = 5  # its length over its radius: 2 for a straight path, and 4 for there and back
+# For a path that keeps jumping to and fro, as when two cameras take turns.
+_WIDEST_REACH = 2.5
+_LEAST_WINDING = 5  # its length over its radius, which is 2 for a straight path
 _ROOM = 1.4  # the reach over that radius
 
 _Path = Sequence[Sequence[float]]
@@ -31,12 +31,13 @@ _Ball = tuple[Sequence[float], float]  # its middle and its reach
 
 
 class Range(NamedTuple):
-    """The eye is within `reach` of `anchor`, and the zoom of `lens` within `share` of its own."""
+    """Viewpoints whose eye is within `reach` of `anchor`, and whose zoom is near that of `lens`."""
 
     anchor: Sequence[float]
     reach: float
     #: None for distances, which no lens changes.
     lens: Lens | None
+    #: How far the two zooms may differ, as a share of the viewpoint's.
     share: float
 
     def covers(self, viewpoint: Viewpoint) -> bool:
@@ -54,9 +55,9 @@ class Trail:
     """Every range that it gives covers the last viewpoint that was added."""
 
     def __init__(self, stride: float) -> None:
-        """Within a `stride`, a watch is no longer than the list that a survey reads anyway."""
+        """`stride` is the eye's, in metres."""
         self._stride, self._viewpoints = stride, deque[Viewpoint](maxlen=_REMEMBERED)
-        self._longest_step = stride / _FEWEST_STEPS
+        self._longest_step, self._widest_reach = stride / _FEWEST_STEPS, _WIDEST_REACH
 
     def add(self, viewpoint: Viewpoint) -> bool:
         """Whether the eye came in a small step, and not by a cut."""
@@ -68,11 +69,21 @@ class Trail:
         """None after a cut, or a move or a zoom so fast that no range would last."""
         return self._range(is_by_size, _ball_ahead)
 
-    def some_range(self, is_by_size: bool) -> Range:
-        """The range ahead, or one around recent jumps, or else one of no width."""
-        found = self._range(is_by_size, _some_ball)
-        assert found
-        return found
+    def range_around(self, is_by_size: bool) -> Range | None:
+        """None unless the eye or the zoom keeps jumping about within a few strides."""
+
+        def guess(path: _Path, stride: float) -> _Ball | None:
+            return _ball_ahead(path, stride) or _ball_around(path, stride, self._widest_reach)
+
+        return self._range(is_by_size, guess)
+
+    def range_here(self, is_by_size: bool) -> Range:
+        now = self._viewpoints[-1]
+        return Range(now.place, 0.0, now.lens if is_by_size else None, 0.0)
+
+    def narrow(self) -> None:
+        """The last range around jumps was too wide to be worth watching."""
+        self._widest_reach /= 2
 
     def _range(
         self, is_by_size: bool, guess: Callable[[_Path, float], _Ball | None]
@@ -88,12 +99,8 @@ class Trail:
         if (zooms := guess(path, now.lens.zoom * _ZOOM_STRIDE)) is None:
             return None
         ((zoom,), spread), standoff = zooms, now.lens.standoff
-        share = spread / (zoom - spread) if spread else 0.0
+        share = spread / (zoom - spread) if spread else 0.0  # of the least zoom in the ball
         return Range(anchor, 0.0 if standoff else reach, Lens(zoom, standoff), share)
-
-
-def _some_ball(path: _Path, stride: float) -> _Ball:
-    return _ball_ahead(path, stride) or _ball_around(path, stride) or (path[-1], 0.0)
 
 
 def _ball_ahead(path: _Path, stride: float) -> _Ball | None:
@@ -106,11 +113,12 @@ def _ball_ahead(path: _Path, stride: float) -> _Ball | None:
     return [now + (now - last) / step * (reach * _LEAD) for last, now in ahead], reach
 
 
-def _ball_around(path: _Path, stride: float) -> _Ball | None:
-    widest = stride * _WIDEST_REACH / _ROOM
-    if math.dist(path[0], path[-1]) > 2 * widest:  # which spares most cuts the rest
+def _ball_around(path: _Path, stride: float, widest_reach: float) -> _Ball | None:
+    widest = stride * widest_reach / _ROOM
+    if len(path) < _REMEMBERED or math.dist(path[0], path[-1]) > 2 * widest:
         return None
+    steps = [math.dist(*pair) for pair in pairwise(path)]
     middle = [(min(axis) + max(axis)) / 2 for axis in zip(*path, strict=True)]
     radius = max(math.dist(point, middle) for point in path)
-    length = sum(math.dist(*pair) for pair in pairwise(path))
-    return (middle, radius * _ROOM) if radius <= min(widest, length / _LEAST_WINDING) else None
+    keeps_jumping = min(steps) * _FEWEST_STEPS > stride and sum(steps) >= radius * _LEAST_WINDING
+    return (middle, radius * _ROOM) if keeps_jumping and radius <= widest else None

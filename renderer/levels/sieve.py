@@ -63,9 +63,9 @@ def _by_distance(
 ) -> tuple[Floats, Floats]:
     """(3, N) points, and (2, N) squared limits on the way out and on the way in.
 
-    The point is the box's nearest to the anchor, so the box is never farther from an eye than it.
-    Along each axis it stays the nearest unless the eye passes it. It is then at most the reach from
-    the eye, and at most the box's width too far, which bounds what its square gains.
+    Each point is its box's nearest to the anchor, so the box is never the farther of the two. The
+    box can be the nearer only along an axis on which the eye has passed the point, by some d within
+    reach. With a half size of h, the squares then differ by at most d^2 - (d - 2h)^2, or 4 d h.
     """
     nearest = np.negative(halves)
     offsets -= np.minimum(np.maximum(offsets, nearest, out=nearest), halves, out=nearest)

@@ -5,6 +5,8 @@ also puts a *watch* on each switch that can be crossed while the eye and the zoo
 *range*. Until they leave it, testing the watched switches keeps every level right.
 """
 
+import math
+
 import numpy as np
 
 from meshcore.arrays import Ints
@@ -43,16 +45,25 @@ class Surveyor:
         if self._watch:
             self._watch.follow(viewpoint, choices)
 
-    def survey(self, within: Range, choices: Levels) -> None:
-        """Then call `follow`, with a viewpoint that is `within` the range."""
+    def survey(self, within: Range, choices: Levels, most: float = math.inf) -> bool:
+        """Then call `follow`, with a viewpoint that is `within` the range.
+
+        But if more than `most` switches would have to be watched, this returns False, and covers
+        no viewpoint until the next survey.
+        """
         members = self._members
         if self._watch:
             self._turn_edges(self._watch.crossed())
+        self._range = self._watch = None
         offset, tolerance = members.relative(np.array(within.anchor), within.lens)
         margin = Margin((within.reach + tolerance) * (1 + within.share), within.share)
         near = survey_switches(self._surveyed, self._zones, offset, within.lens, margin, choices)
+        if len(near) > most:
+            return False
+        if len(near):
+            self._watch = Watch(members, self._switches, near, within, choices)
         self._range = within
-        self._watch = Watch(members, self._switches, near, within, choices) if len(near) else None
+        return True
 
     def _turn_edges(self, entries: Ints) -> None:
         """Give these entries their other edge to cross next."""

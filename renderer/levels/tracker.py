@@ -9,6 +9,8 @@ from renderer.levels.surveyor import Surveyor
 from renderer.levels.switches import Switches
 from renderer.levels.viewpoint import Viewpoint
 
+_MOST_WATCHED_AROUND_JUMPS = 32768  # setting up a longer watch would make one frame stutter
+
 
 class Tracker:
     """`choices` are by slot. Between calls, nothing else may change those of the tree's members.
@@ -29,7 +31,8 @@ class Tracker:
         `is_required`, this then does nothing, and returns False.
         """
         trail, surveyors = self._trail, self._surveyors
-        if not (trail.add(viewpoint) or is_required):
+        # An orthographic eye can cut as it likes while nothing goes by distance.
+        if not (trail.add(viewpoint) or is_required or self._ignores_eye(viewpoint)):
             return False
         if surveyors is None:
             surveyors, is_required = self._start(viewpoint, choices), True
@@ -37,17 +40,31 @@ class Tracker:
         plans = []
         for surveyor in surveyors:
             if not surveyor.covers(viewpoint):
-                plan = trail.some_range if is_required else trail.range_ahead
-                if (within := plan(surveyor.is_by_size)) is None:
+                ahead = trail.range_ahead(surveyor.is_by_size)
+                if not (ahead or is_required):
                     return False
-                plans.append((surveyor, within))
+                plans.append((surveyor, ahead))
         self._surveyors = None
-        for surveyor, within in plans:
-            surveyor.survey(within, choices)
+        for surveyor, ahead in plans:
+            if ahead:
+                surveyor.survey(ahead, choices)
+            else:
+                self._survey_after_jump(surveyor, choices)
         for surveyor in surveyors:
             surveyor.follow(viewpoint, choices)
         self._surveyors = surveyors
         return True
+
+    def _ignores_eye(self, viewpoint: Viewpoint) -> bool:
+        surveyors = self._surveyors if viewpoint.lens.standoff else None
+        return surveyors is not None and all(each.is_by_size for each in surveyors)
+
+    def _survey_after_jump(self, surveyor: Surveyor, choices: Levels) -> None:
+        if around := self._trail.range_around(surveyor.is_by_size):
+            if surveyor.survey(around, choices, _MOST_WATCHED_AROUND_JUMPS):
+                return
+            self._trail.narrow()
+        surveyor.survey(self._trail.range_here(surveyor.is_by_size), choices)
 
     def _start(self, viewpoint: Viewpoint, choices: Levels) -> list[Surveyor]:
         members = self.members

@@ -183,6 +183,16 @@ def test_a_zoom_measures_no_level_that_goes_by_distance(measured):
     assert not measured
 
 
+def test_an_orthographic_camera_measures_no_size_however_fast_it_pans(measured):
+    rng, scene = np.random.default_rng(0), Scene()
+    scene.add_many(Lod([cube_mesh()] * 2, screen_sizes=[0.03]), random_places(rng, 5000))
+    for frame, x in enumerate([0, 0.1, *rng.uniform(-30, 30, 20)]):
+        assert scene.cull(Camera.orthographic((x, 0, 50), (x, 0, 0), 60)).visible_count > 1000
+        if frame == 1:
+            measured.clear()
+    assert not measured
+
+
 def test_a_camera_that_turns_and_trembles_keeps_levels_that_go_by_screen_size(measured):
     rng, scene = np.random.default_rng(0), Scene()
     scene.add_many(Lod([cube_mesh()] * 2, screen_sizes=[0.1]), random_places(rng, 5000))

@@ -29,8 +29,8 @@ def test_every_range_covers_the_last_viewpoint(start, is_by_size):
         x += rng.normal() * rng.choice([0, 1e-9, 0.1, 9])
         fov = np.clip(fov + rng.normal() * rng.choice([0, 1e-9, 0.1, 9]), 5, 150)
         trail.add(now := at(x, fov, rng.choice([Camera.perspective, Camera.orthographic])))
-        for within in trail.range_ahead(is_by_size), trail.some_range(is_by_size):
-            assert within is None or within.covers(now)
+        for guess in trail.range_ahead, trail.range_around, trail.range_here:
+            assert (within := guess(is_by_size)) is None or within.covers(now)
 
 
 def test_a_walk_is_covered_far_ahead():
@@ -48,15 +48,16 @@ def test_a_slow_zoom_is_covered_ahead_for_its_own_kind_of_lens():
 
 
 def test_jumps_to_and_fro_are_covered_together():
-    trail = trail_of([at(0), at(30)] * 3)
+    trail = trail_of([at(0, 55), at(30, 65)] * 4)
     assert trail.range_ahead(is_by_size=False) is None
-    assert all(trail.some_range(is_by_size=False).covers(at(x)) for x in (-3, 0, 15, 33))
+    within = trail.range_around(is_by_size=True)
+    assert all(within.covers(at(x, fov)) for x in (-3, 0, 15, 33) for fov in (54, 60, 66))
 
 
 @pytest.mark.parametrize(
     "path",
-    [[0] * 7 + [30], [0] * 6 + [30, 0], range(0, 40, 5), [0, 300] * 4, [0, 300, 0]],
-    ids=["one cut", "there and back", "a fast flight", "far apart", "far and back"],
+    [[0] * 7 + [30], [0, 0, 0, 0, 30, 0, 30, 0], range(0, 40, 5), [0, 300] * 4, [0, 30] * 3],
+    ids=["one cut", "two glances", "a fast flight", "far apart", "only just begun"],
 )
 def test_no_wide_range_is_made_where_it_would_not_last_or_not_pay(path):
-    assert trail_of(map(at, path)).some_range(is_by_size=False).reach == 0
+    assert trail_of(map(at, path)).range_around(is_by_size=False) is None

@@ -12,7 +12,7 @@ from meshcore.kernels.switches import LEAF
 from renderer import Camera, Lod, Scene
 from renderer.culling.cull import cull
 from renderer.culling.view import View
-from renderer.levels import surveyor
+from renderer.levels import surveyor, tracker
 from renderer.levels.members import Members
 from renderer.levels.ranges import Range, Trail
 from renderer.levels.tracker import Tracker
@@ -183,9 +183,23 @@ def test_two_cameras_that_take_turns_nearby_share_a_watch(fovs, surveyed):
     assert 0 < len(surveyed) < 20
 
 
+def test_a_watch_around_two_cameras_is_given_up_if_it_would_be_long(monkeypatch, surveyed):
+    lengths, watch = [], surveyor.Watch
+    monkeypatch.setattr(tracker, "_MOST_WATCHED_AROUND_JUMPS", 100)
+    monkeypatch.setattr(surveyor, "Watch", lambda *all: lengths.append(len(all[2])) or watch(*all))
+    twins = Twins(
+        [Lod([cube_mesh()] * 3, [15, 30], hysteresis=0.05)], places(np.random.default_rng(0), COUNT)
+    )
+    for x in (-5, 5) * 20:
+        twins.check(Camera.perspective((x, 0, 0), (0, 0, -99), 90))
+    assert max(lengths, default=0) <= 100
+    assert len(surveyed) == 40
+    assert twins.scene._state.world.level_tracker._trail.range_around(is_by_size=False) is None
+
+
 def test_the_eye_and_the_zoom_both_at_the_end_of_their_range(monkeypatch, surveyed):
     within = Range((0, 0, 0), 40, Lens(1.0, 0.0), 0.4)
-    monkeypatch.setattr(Trail, "some_range", lambda *_: within)
+    monkeypatch.setattr(Trail, "range_ahead", lambda *_: within)
     lod = Lod([cube_mesh()] * 2, screen_sizes=[0.015], hysteresis=0.01)
     twins = Twins([lod], places(np.random.default_rng(0), COUNT, half_size=80))
     for z, zoom in (0, 1), *product((-40, 40), (1 / 1.399, 1 / 0.601)):
@@ -218,7 +232,7 @@ def test_a_face_so_far_from_its_centre_that_float64_rounds_it(monkeypatch):
     ground = scene.add(lod, compose((0, -1e15, 0), scale=1e15 / CUBE.max()))
     top, found = ground.world_bounds().max[1], set()
     scene.add_many(lod, places(np.random.default_rng(0), COUNT) @ compose((0, top, 0)))
-    monkeypatch.setattr(Trail, "some_range", lambda *_: Range((0, top + 40, 0), 2, None, 0))
+    monkeypatch.setattr(Trail, "range_ahead", lambda *_: Range((0, top + 40, 0), 2, None, 0))
     for y in *np.arange(39, 41, 0.01), *np.arange(41, 39, -0.01):
         visibility = scene.cull(Camera.perspective((0, top + y, 0), (0, 0, 1)))
         found.add(level := drawn_levels(visibility)[ground._slot])

@@ -116,7 +116,7 @@ def _leads_by_size(
     share: Any,
     leads: Any,
 ) -> None:
-    """Each is brought nearer to zero by a share of the box's distance."""
+    """The same, each less a `share` of the box's distance, but never past zero."""
     eye_x, eye_y, eye_z = eye
     for row, leaf in enumerate(leaves):
         for n in range(LEAF):
