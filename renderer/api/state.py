@@ -22,3 +22,12 @@ class SceneState:
         if self._records.is_changing:  # it was interrupted, and can be made again from the styles
             self._records = DrawRecords()
         return self._records
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Objects cannot be copied, since the copies would not hear of their meshes' updates."""
+        if self.table.born.values.any():
+            raise TypeError(
+                "a scene that holds objects cannot be pickled or deep-copied, and nor can its "
+                "handles: copy the meshes and models, and add them to a new Scene"
+            )
+        return SceneState, (), {"sun": self.sun}

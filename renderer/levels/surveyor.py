@@ -32,7 +32,6 @@ class Surveyor:
         own = choices.take(slots)
         for row, pairs, threshold in zip(ahead, edges, switches.thresholds, strict=True):
             pairs.take(kinds * 2 + are_beyond(own, threshold), out=row)
-        # The boxes change as members leave. A view of them would not, in a deep copy of the scene.
         self._surveyed = Surveyed(members.tree.boxes, slots, kinds, edges, ahead, switches.worths)
         self._range: Range | None = None
         self._watch: Watch | None = None

@@ -1,6 +1,5 @@
 """The levels of the BVH's objects are kept right by surveys and watches, in view or not."""
 
-import copy
 from itertools import count, product
 
 import numpy as np
@@ -330,12 +329,11 @@ def test_an_object_that_was_removed_before_tracking_began():
     assert set(levels) == {0, 1}
 
 
-def test_objects_that_leave_the_tree_of_a_deep_copy():
+def test_objects_that_leave_the_tree_between_surveys():
     rng = np.random.default_rng(0)
     twins = Twins([Lod([cube_mesh()] * 3, [20, 30], hysteresis=0.1)], places(rng, COUNT))
     for z in 0, 0.1, 0.2:
         twins.check(from_z(z))
-    twins = copy.deepcopy(twins)
     for index, place in enumerate(places(rng, 300)):
         twins.move(0, index, place)
     for z in 0, 9, -20, 5, 30:
