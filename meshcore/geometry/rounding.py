@@ -73,9 +73,14 @@ RAY_ROUNDING = 1e-14
 PLANE_TEST_ROUNDING = 1.2e-6
 
 #: What float32 can misjudge a squared distance by when it is multiplied out, as a share of the
-#: square of the reach of centre and eye. Storing the terms and their weights costs 2 roundoffs and
+#: square of the reach of point and eye. Storing the terms and their weights costs 2 roundoffs and
 #: their sum 5, of terms that add up to twice that square. That is 14 u32, here doubled.
 WATCHED_LEVEL_ROUNDING = 2e-6
+
+#: The least that such a reach counts for, as a share of a box's half size. Float64 puts a face off
+#: by 3 roundoffs of the half size, and so a squared distance by 6 u64 of that times the reach. Half
+#: of the pad above covers it from a share of 7e-10.
+WATCHED_FACE_ROUNDING = 1e-8
 
 #: What float32 can misjudge the distance from a box to a switch by, as a share of the reach of box
 #: and eye from their origin. Storing and subtracting them costs 4 roundoffs, a length 3, and the

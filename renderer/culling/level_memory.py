@@ -63,9 +63,9 @@ class LevelMemory:
         choices: Levels = self._world.level_choice.writable()
         if tracker := self._tracker():
             tracker.update(self.viewpoint, choices, is_required=True)
-        if len(others := self._world.index.unclustered()):
-            for run in map(as_run, blocks(others, BOXES_IN_CACHE)):
-                choices[run] = self._exactly(run)
+        for block in blocks(self._world.index.unclustered(), BOXES_IN_CACHE):
+            run = as_run(block)
+            choices[run] = self._exactly(run)
         return choices.copy()
 
     def _tracker(self) -> Tracker | None:

@@ -57,13 +57,13 @@ class Trail:
     def __init__(self, stride: float) -> None:
         """`stride` is the eye's, in metres."""
         self._stride, self._viewpoints = stride, deque[Viewpoint](maxlen=_REMEMBERED)
-        self._longest_step, self._widest_reach = stride / _FEWEST_STEPS, _WIDEST_REACH
+        self._widest_reach = _WIDEST_REACH
 
     def add(self, viewpoint: Viewpoint) -> bool:
         """Whether the eye came in a small step, and not by a cut."""
-        trail = self._viewpoints
+        trail, stride = self._viewpoints, self._stride
         trail.append(viewpoint)
-        return len(trail) > 1 and math.dist(trail[-2].place, viewpoint.place) <= self._longest_step
+        return len(trail) > 1 and _is_small(math.dist(trail[-2].place, viewpoint.place), stride)
 
     def range_ahead(self, is_by_size: bool) -> Range | None:
         """None after a cut, or a move or a zoom so fast that no range would last."""
@@ -103,8 +103,12 @@ class Trail:
         return Range(anchor, 0.0 if standoff else reach, Lens(zoom, standoff), share)
 
 
+def _is_small(step: float, stride: float) -> bool:
+    return step * _FEWEST_STEPS <= stride
+
+
 def _ball_ahead(path: _Path, stride: float) -> _Ball | None:
-    if len(path) < 2 or not (step := math.dist(path[-2], path[-1])) * _FEWEST_STEPS <= stride:
+    if len(path) < 2 or not _is_small(step := math.dist(path[-2], path[-1]), stride):
         return None
     if step == 0:
         return path[-1], 0.0
@@ -120,5 +124,5 @@ def _ball_around(path: _Path, stride: float, widest_reach: float) -> _Ball | Non
     steps = [math.dist(*pair) for pair in pairwise(path)]
     middle = [(min(axis) + max(axis)) / 2 for axis in zip(*path, strict=True)]
     radius = max(math.dist(point, middle) for point in path)
-    keeps_jumping = min(steps) * _FEWEST_STEPS > stride and sum(steps) >= radius * _LEAST_WINDING
+    keeps_jumping = not _is_small(min(steps), stride) and sum(steps) >= radius * _LEAST_WINDING
     return (middle, radius * _ROOM) if keeps_jumping and radius <= widest else None

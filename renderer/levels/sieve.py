@@ -10,12 +10,11 @@ import math
 import numpy as np
 
 from meshcore.arrays import Bools, Floats, Floats32
-from meshcore.geometry.rounding import WATCHED_LEVEL_ROUNDING
+from meshcore.geometry.rounding import WATCHED_FACE_ROUNDING, WATCHED_LEVEL_ROUNDING
 from renderer.levels.ranges import Range
 from renderer.levels.viewpoint import Viewpoint
 
 _SHORTEST_UNIT = 1e-100  # far above the least distance that a centre can have
-_LEAST_SHARE_OF_BOX = 1e-8  # so that the pad also covers float64's rounding of a huge box's faces
 
 
 class Sieve:
@@ -31,7 +30,7 @@ class Sieve:
 
         # In this unit, no point is farther than 1 from any eye in range.
         unit = math.sqrt(squares.max()) + within.reach
-        self._unit = unit = max(unit, float(halves.max()) * _LEAST_SHARE_OF_BOX, _SHORTEST_UNIT)
+        self._unit = unit = max(unit, float(halves.max()) * WATCHED_FACE_ROUNDING, _SHORTEST_UNIT)
         squares *= unit**-2
         shrinking = (1 + within.share) ** 2  # the most that a zoom in range divides a limit by
         limits = np.fmin(limits * unit**-2, 2 * shrinking)  # which is still out of reach

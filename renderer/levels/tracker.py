@@ -31,7 +31,7 @@ class Tracker:
         `is_required`, this then does nothing, and returns False.
         """
         trail, surveyors = self._trail, self._surveyors
-        # An orthographic eye can cut as it likes while nothing goes by distance.
+        # After a cut, even a watch that covers the eye costs more than measuring what is in view.
         if not (trail.add(viewpoint) or is_required or self._ignores_eye(viewpoint)):
             return False
         if surveyors is None:
@@ -56,6 +56,7 @@ class Tracker:
         return True
 
     def _ignores_eye(self, viewpoint: Viewpoint) -> bool:
+        """An orthographic eye changes no level while nothing goes by distance."""
         surveyors = self._surveyors if viewpoint.lens.standoff else None
         return surveyors is not None and all(each.is_by_size for each in surveyors)
 

@@ -47,6 +47,13 @@ def _length(x: float, y: float, z: float) -> float:
 
 
 @step
+def _gap(x: float, y: float, z: float, width: float, height: float, depth: float) -> float:
+    """From the eye to the nearest point of a box, given its offset and half size."""
+    x, y, z = max(abs(x), width), max(abs(y), height), max(abs(z), depth)
+    return _length(x - width, y - height, z - depth)
+
+
+@step
 def _nonzero(flags: Any) -> Any:
     """Of a multiple of eight bytes, each 0 or 1. It has no branch to guess wrong."""
     words = flags.view(np.uint64)
@@ -98,11 +105,10 @@ def _leads_by_distance(boxes: Any, ahead: Any, leaves: Any, eye: Any, leads: Any
     for row, leaf in enumerate(leaves):
         for n in range(LEAF):
             width, height, depth = boxes[3, leaf, n], boxes[4, leaf, n], boxes[5, leaf, n]
-            x = max(abs(boxes[0, leaf, n] - eye_x), width) - width
-            y = max(abs(boxes[1, leaf, n] - eye_y), height) - height
-            z = max(abs(boxes[2, leaf, n] - eye_z), depth) - depth
+            x, y, z = boxes[0, leaf, n], boxes[1, leaf, n], boxes[2, leaf, n]
+            gap = _gap(x - eye_x, y - eye_y, z - eye_z, width, height, depth)
             edge = ahead[leaf, n]
-            leads[np.uintp(row * LEAF + n)] = edge - np.copysign(_length(x, y, z), edge)
+            leads[np.uintp(row * LEAF + n)] = edge - np.copysign(gap, edge)
 
 
 @step
@@ -239,14 +245,13 @@ def _follow_switches(
     ):
         raise ValueError("the arrays of a watch do not fit each other")
     for n in _suspects(sieve, is_beyond, weights, np.float32(threshold)):
-        x, y, z = abs(boxes[0, n] - eye[0]), abs(boxes[1, n] - eye[1]), abs(boxes[2, n] - eye[2])
+        x, y, z = boxes[0, n] - eye[0], boxes[1, n] - eye[1], boxes[2, n] - eye[2]
         width, height, depth, was = boxes[3, n], boxes[4, n], boxes[5, n], np.intp(is_beyond[n])
         if is_by_size:
             distance = standoff or _length(x, y, z) + LEAST_DISTANCE
             now = np.intp(distance > edges[n, was] * (_length(width, height, depth) * zoom))
         else:
-            x, y, z = max(x, width) - width, max(y, height) - height, max(z, depth) - depth
-            now = np.intp(_length(x, y, z) > edges[n, was])
+            now = np.intp(_gap(x, y, z, width, height, depth) > edges[n, was])
         slot = np.uintp(slots[n])
         if slot >= len(choices):
             raise IndexError("a box's slot is out of range")

@@ -25,7 +25,6 @@ def choose_levels(
 ) -> Levels:
     offsets = boxes[:3]
     offsets -= eye.astype(boxes.dtype, copy=False)[:, None]
-    np.abs(offsets, out=offsets)
 
     beyond = _metres_beyond(boxes, lens, rules, kinds, last)
     if not tolerance:
@@ -61,11 +60,9 @@ def _metres_beyond(
     needs_sizes = by_size_count > 0 or rules.vanishing is not None
 
     if by_size_count < len(kinds):
-        offsets, halves = boxes[:3], boxes[3:]
-        # Four times as fast as subtracting, and then comparing with zero.
-        gaps = np.maximum(offsets, halves, out=None if needs_sizes else offsets)
-        gaps -= halves
-        np.subtract(lengths_of(gaps), switches, out=own)
+        offsets = boxes[:3]
+        gaps = gaps_of(offsets, boxes[3:], out=None if needs_sizes else offsets)
+        np.subtract(gaps, switches, out=own)
     if needs_sizes:
         lengths = lengths_of(boxes.reshape(2, 3, -1).swapaxes(0, 1))
         # A box has the screen size s at the distance `filling / s`.
@@ -96,6 +93,14 @@ def _switches(rules: LevelRules, kinds: Ints, last: Levels | None) -> Reals:
     for number in range(count):
         table.ravel()[number:].take(starts, out=found[number], mode="wrap")
     return found
+
+
+def gaps_of(offsets: Reals, halves: Reals, out: Reals | None) -> Reals:
+    """From the eye to the nearest point of each box. `out` is (3, N) working space, or None."""
+    gaps = np.abs(offsets, out=out)
+    np.maximum(gaps, halves, out=gaps)  # four times as fast as subtracting, and comparing with zero
+    gaps -= halves
+    return lengths_of(gaps)
 
 
 def lengths_of(vectors: Reals) -> Reals:

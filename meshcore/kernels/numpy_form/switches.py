@@ -4,7 +4,7 @@ import numpy as np
 
 from meshcore.arrays import Bools, Floats, Floats32, Ints
 from meshcore.kernels.levels import LEAST_DISTANCE, Lens, Levels
-from meshcore.kernels.numpy_form.levels import lengths_of
+from meshcore.kernels.numpy_form.levels import gaps_of, lengths_of
 from meshcore.kernels.switches import LEAF, PAST, SHORT, Margin, Surveyed, Watched, Zones
 
 _LEAVES_IN_CACHE = 512
@@ -82,10 +82,7 @@ def _are_beyond(boxes: Floats, edges: Floats, eye: Floats, lens: Lens | None) ->
     offsets, halves = boxes[:3], boxes[3:]
     offsets -= eye.repeat(len(edges)).reshape(3, -1)  # broadcasting is slow to start
     if lens is None:
-        np.abs(offsets, out=offsets)
-        np.maximum(offsets, halves, out=offsets)
-        offsets -= halves
-        return lengths_of(offsets) > edges
+        return gaps_of(offsets, halves, out=offsets) > edges
     distances, radii = lengths_of(boxes.reshape(2, 3, -1).swapaxes(0, 1))
     with np.errstate(over="ignore", invalid="ignore"):
         edges *= radii * lens.zoom
@@ -121,12 +118,10 @@ def _measure(
         offsets, halves = block[:3], block[3:]
         offsets -= eye
         if lens is None:
-            np.abs(offsets, out=offsets)
-            np.maximum(offsets, halves, out=offsets)
-            offsets -= halves
+            distances.append(gaps_of(offsets, halves, out=offsets))
         else:
+            distances.append(lengths_of(offsets))
             radii.append(lengths_of(halves))
-        distances.append(lengths_of(offsets))
     measured = np.concatenate(distances).reshape(-1, LEAF)
     if lens is None:
         return measured, None
